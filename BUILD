@@ -1,0 +1,7 @@
+alias(
+    name = "inlay",
+    actual = "//api:inlay",
+    visibility = ["//visibility:public"],
+)
+
+exports_files(["LICENSE"])

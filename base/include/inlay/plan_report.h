@@ -1,0 +1,56 @@
+// A plan as plain data: each step with its method and the reason for it, and each byte of memory.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace inlay {
+
+struct RejectedMethod {
+  std::string method;
+  std::string reason;
+};
+
+struct StepReport {
+  std::string name;
+  std::string op;                  // The first node's operator, or "copy" for a change of layout.
+  std::vector<std::string> nodes;  // The graph nodes that this step computes.
+  std::string backend;
+  std::string method;
+  std::string reason;
+  std::vector<RejectedMethod> rejected;
+  std::string output;  // The result's type and layout, as in "f32 1x64x56x56 nhwc".
+  int64_t flops = 0;   // Direct arithmetic: two for each multiply-add with a weight.
+};
+
+// A range of an arena. Tensors that are views of a buffer, or overwrite it, are not listed again.
+struct BufferReport {
+  std::string name;
+  std::string kind;   // "activation" or "scratch".
+  std::string group;  // The arena that it lies in.
+  int64_t offset = 0;
+  int64_t bytes = 0;
+  int64_t first = 0;  // Steps, inclusive.
+  int64_t last = 0;
+};
+
+// The caller's input and output tensors are outside all of these.
+struct MemoryReport {
+  int64_t weights_bytes = 0;      // As packed.
+  int64_t arena_bytes = 0;        // Activations and scratch, as placed.
+  int64_t lower_bound_bytes = 0;  // The most bytes alive at one step. No placement needs less.
+  int64_t unshared_bytes = 0;     // What the buffers would take side by side.
+  int64_t total_bytes = 0;        // Weights and arena.
+};
+
+struct PlanReport {
+  int threads = 1;
+  std::string instruction_set;
+  std::vector<StepReport> steps;
+  std::vector<BufferReport> buffers;
+  MemoryReport memory;
+};
+
+}  // namespace inlay
