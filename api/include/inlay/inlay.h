@@ -1,0 +1,23 @@
+// Inlay's C++ API.
+//
+//   inlay::Model model = inlay::Model::load("upscaler.onnx");
+//   inlay::Plan plan = model.plan({.shapes = {{"image", {1, 3, 360, 640}}}});
+//   inlay::Session session(plan);
+//   session.prepare();
+//   for (auto& frame : frames) session.run({frame.small}, {frame.large});
+
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "inlay/devices.h"
+#include "inlay/error.h"
+#include "inlay/log.h"
+#include "inlay/model.h"
+#include "inlay/output_file.h"
+#include "inlay/plan.h"
+#include "inlay/plan_options.h"
+#include "inlay/plan_report.h"
+#include "inlay/session.h"
+#include "inlay/tensor_view.h"
+#include "inlay/types.h"
+// IWYU pragma: end_exports

@@ -1,0 +1,56 @@
+// A network, loaded and checked.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "inlay/plan.h"
+#include "inlay/plan_options.h"
+#include "inlay/types.h"
+
+namespace inlay {
+
+struct ModelSummary {
+  std::string name;
+  std::map<std::string, int64_t> operators;  // How many nodes each has.
+  int64_t parameters = 0;
+  int64_t weights_bytes = 0;  // As stored.
+};
+
+// A handle: copies share one immutable network, and the weights that its sessions have packed.
+// Thread-safe.
+class Model {
+ public:
+  // Reads .inlay, its JSON form, or ONNX. The file is mapped: while the model lives it may be
+  // replaced or deleted, but not rewritten in place.
+  static Model load(const std::filesystem::path& path);
+
+  // The same from memory, which is copied.
+  static Model load(std::span<const std::byte> bytes);
+
+  // Writes .inlay, or its JSON form if the path ends in .json. A failure leaves an old file whole.
+  void save(const std::filesystem::path& path) const;
+
+  std::vector<TensorInfo> inputs() const;
+  std::vector<TensorInfo> outputs() const;
+  ModelSummary summary() const;
+
+  // Checks the model against concrete shapes and decides how to run it. Allocates no tensors.
+  Plan plan(const PlanOptions& options = {}) const;
+
+  struct State;
+
+ private:
+  explicit Model(std::shared_ptr<const State> state);
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace inlay

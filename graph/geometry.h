@@ -1,0 +1,51 @@
+// Where a window or a resize reads and writes, as pure functions of concrete sizes. Shape inference
+// and every back end share them, so padding rules are worked out in this one place.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace inlay::graph {
+
+// One spatial axis, with every padding rule resolved.
+//
+// Conv and Pool: output o and tap t read input `o * stride + t * dilation - begin`.
+// Deconv: input i and tap t add to output `i * stride + t * dilation - begin`; there, `begin` and
+// `end` crop, and may be negative.
+struct Axis {
+  int64_t input = 1;
+  int64_t output = 1;
+  int64_t kernel = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t extent() const { return (kernel - 1) * dilation + 1; }
+  bool operator==(const Axis&) const = default;
+};
+
+// A 1-D layer is a single row: its `y` is the default Axis.
+struct Geometry {
+  Axis y;
+  Axis x;
+};
+
+// Of a Conv, Deconv or Pool node whose shapes are known.
+Geometry geometry_of(const Graph& graph, const Node& node);
+
+// One output position of a resize is `(1 - weight) * input[low] + weight * input[high]`.
+// For `nearest`, and wherever the weight is zero, `high` equals `low`.
+struct Sample {
+  int64_t low = 0;
+  int64_t high = 0;
+  float weight = 0;
+};
+
+// A sample for each output position along `axis` of a Resize node whose shapes are known.
+std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis);
+
+}  // namespace inlay::graph

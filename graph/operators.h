@@ -1,0 +1,328 @@
+// The operator set. It is small on purpose: importers lower the formats' many spellings onto it.
+//
+// An operator is a struct of attributes, with one output and three members:
+//   kName   its name in plans, messages and `--method`;
+//   infer   its definition, which checks attributes and operands and returns the output's type;
+//   fields  its attributes by name, which is all that the .inlay reader and writer know of it.
+// An operand marked `?` may be absent. A negative axis counts from the end. What an operator
+// computes is spelled out by its kernel in ops/reference.
+
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <variant>
+
+#include "inlay/types.h"
+
+namespace inlay::graph {
+
+class Operands;  // What `infer` sees of a node's inputs.
+
+// How a kernel slides over the one or two spatial axes. An empty list means the default throughout.
+struct Window {
+  // `same_*` work the pads out from the sizes. Upper puts the odd unit at the end, lower first.
+  enum class Padding : uint8_t { given, same_upper, same_lower };
+
+  Sizes strides;
+  Sizes dilations;
+  Sizes pads_begin;
+  Sizes pads_end;
+  Padding padding = Padding::given;
+  Layout layout = Layout::nchw;  // Of the input and the output. Weights do not depend on it.
+
+  static void fields(auto& self, auto&& field) {
+    field("strides", self.strides);
+    field("dilations", self.dilations);
+    field("pads_begin", self.pads_begin);
+    field("pads_end", self.pads_end);
+    field("padding", self.padding);
+    field("layout", self.layout);
+  }
+};
+
+// The operands of Conv, Deconv and MatMul. Each gives `scale * sum + bias`, where scale and bias
+// have an element for each output channel. The scale is multiplied in when weights are packed, so
+// folding a batch norm never copies them.
+enum LinearOperand : uint8_t { kInput, kWeights, kBias, kScale };
+
+// (x, weights [out, in / groups, k...], bias?, scale?)
+struct Conv {
+  Window window;
+  int64_t groups = 1;
+
+  static constexpr std::string_view kName = "conv";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    Window::fields(self.window, field);
+    field("groups", self.groups);
+  }
+};
+
+// (x, weights [in, out / groups, k...], bias?, scale?). Pads crop; a negative one extends.
+struct Deconv {
+  Window window;
+  int64_t groups = 1;
+  Sizes output_padding;
+  Sizes output_sizes;  // Of the spatial axes. If given, the pads follow from them.
+
+  static constexpr std::string_view kName = "deconv";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    Window::fields(self.window, field);
+    field("groups", self.groups);
+    field("output_padding", self.output_padding);
+    field("output_sizes", self.output_sizes);
+  }
+};
+
+// (a [..., m, k], b [..., k, n], bias?, scale?). Leading axes broadcast; channels are columns.
+struct MatMul {
+  bool transpose_b = false;  // b is [..., n, k].
+
+  static constexpr std::string_view kName = "matmul";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("transpose_b", self.transpose_b); }
+};
+
+// (x, scale, bias, mean, variance), along axis 1.
+struct BatchNorm {
+  float epsilon = 1e-5F;
+
+  static constexpr std::string_view kName = "batch_norm";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("epsilon", self.epsilon); }
+};
+
+// (x). Padding never wins a maximum.
+struct Pool {
+  enum class Kind : uint8_t { max, average };
+
+  Kind kind = Kind::max;
+  Sizes kernel;
+  Window window;
+  bool ceil_mode = false;
+  bool count_padding = false;  // Whether padding counts towards an average's divisor.
+
+  static constexpr std::string_view kName = "pool";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    field("kind", self.kind);
+    field("kernel", self.kernel);
+    Window::fields(self.window, field);
+    field("ceil_mode", self.ceil_mode);
+    field("count_padding", self.count_padding);
+  }
+};
+
+// (x). Global pooling is a reduction over the spatial axes.
+struct Reduce {
+  enum class Kind : uint8_t { mean, sum, max };
+
+  Kind kind = Kind::mean;
+  Sizes axes;
+  bool keep_axes = true;
+
+  static constexpr std::string_view kName = "reduce";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    field("kind", self.kind);
+    field("axes", self.axes);
+    field("keep_axes", self.keep_axes);
+  }
+};
+
+// (x, scales?, sizes?), with exactly one of the two, and an entry in it for each axis.
+struct Resize {
+  enum class Mode : uint8_t { nearest, linear };
+  enum class Coordinates : uint8_t { half_pixel, pytorch_half_pixel, align_corners, asymmetric };
+  enum class Rounding : uint8_t { half_down, half_up, floor, ceil };  // For `nearest`.
+
+  Mode mode = Mode::nearest;
+  Coordinates coordinates = Coordinates::half_pixel;
+  Rounding rounding = Rounding::half_down;
+
+  static constexpr std::string_view kName = "resize";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    field("mode", self.mode);
+    field("coordinates", self.coordinates);
+    field("rounding", self.rounding);
+  }
+};
+
+// (x)
+struct Unary {
+  enum class Kind : uint8_t {
+    relu,
+    leaky_relu,    // alpha * x where x is negative.
+    hard_sigmoid,  // clamp(alpha * x + beta, 0, 1).
+    hard_swish,    // x * clamp(x / 6 + 1 / 2, 0, 1).
+    sigmoid,
+    silu,  // x * sigmoid(x).
+    tanh,
+    sqrt,
+    floor,
+  };
+
+  Kind kind = Kind::relu;
+  float alpha = 0;
+  float beta = 0;
+
+  static constexpr std::string_view kName = "unary";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    field("kind", self.kind);
+    field("alpha", self.alpha);
+    field("beta", self.beta);
+  }
+};
+
+// (x). Gives min(max(x, low), high), and passes a NaN on.
+struct Clamp {
+  float low = -std::numeric_limits<float>::infinity();
+  float high = std::numeric_limits<float>::infinity();
+
+  static constexpr std::string_view kName = "clamp";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    field("low", self.low);
+    field("high", self.high);
+  }
+};
+
+// (a, b), which broadcast against each other as in NumPy.
+struct Binary {
+  enum class Kind : uint8_t { add, subtract, multiply, divide, prelu };
+
+  Kind kind = Kind::add;
+
+  static constexpr std::string_view kName = "binary";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("kind", self.kind); }
+};
+
+// (x)
+struct Softmax {
+  int64_t axis = -1;
+
+  static constexpr std::string_view kName = "softmax";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axis", self.axis); }
+};
+
+// (x...)
+struct Concat {
+  int64_t axis = 1;
+
+  static constexpr std::string_view kName = "concat";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axis", self.axis); }
+};
+
+// (x, pads, value?). `pads` has every axis's leading pad, then every axis's trailing one.
+struct Pad {
+  enum class Mode : uint8_t { constant, reflect, edge };
+
+  Mode mode = Mode::constant;
+
+  static constexpr std::string_view kName = "pad";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("mode", self.mode); }
+};
+
+// (x, shape). One entry may be -1, for what is left. A 0 copies x's size unless `literal_zero`.
+struct Reshape {
+  bool literal_zero = false;
+
+  static constexpr std::string_view kName = "reshape";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("literal_zero", self.literal_zero); }
+};
+
+// (x). A matrix whose rows run over the axes before `axis`.
+struct Flatten {
+  int64_t axis = 1;
+
+  static constexpr std::string_view kName = "flatten";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axis", self.axis); }
+};
+
+// (x). Removes axes of size 1.
+struct Squeeze {
+  Sizes axes;
+
+  static constexpr std::string_view kName = "squeeze";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axes", self.axes); }
+};
+
+// (x). Inserts axes of size 1, which `axes` numbers as in the output.
+struct Unsqueeze {
+  Sizes axes;
+
+  static constexpr std::string_view kName = "unsqueeze";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axes", self.axes); }
+};
+
+// (x). Output axis i is x's axis `axes[i]`.
+struct Transpose {
+  Sizes axes;
+
+  static constexpr std::string_view kName = "transpose";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axes", self.axes); }
+};
+
+// (x, starts, ends, axes?, steps?), with Python's rules for negative and out-of-range bounds.
+struct Slice {
+  static constexpr std::string_view kName = "slice";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& /*self*/, auto&& /*field*/) {}
+};
+
+// (x, indices)
+struct Gather {
+  int64_t axis = 0;
+
+  static constexpr std::string_view kName = "gather";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("axis", self.axis); }
+};
+
+// (x). Its sizes, as i64.
+struct ShapeOf {
+  static constexpr std::string_view kName = "shape_of";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& /*self*/, auto&& /*field*/) {}
+};
+
+// (x)
+struct Cast {
+  DType to = DType::f32;
+
+  static constexpr std::string_view kName = "cast";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("to", self.to); }
+};
+
+using Op = std::variant<Conv, Deconv, MatMul, BatchNorm, Pool, Reduce, Resize, Unary, Clamp, Binary,
+                        Softmax, Concat, Pad, Reshape, Flatten, Squeeze, Unsqueeze, Transpose,
+                        Slice, Gather, ShapeOf, Cast>;
+
+// `kName`, or the kind where there is one: "conv", "relu", "add", "max_pool", "reduce_mean".
+std::string_view name_of(const Op& op);
+
+// Whether each output element depends only on the elements at its place: Unary, Clamp and Binary.
+bool is_elementwise(const Op& op);
+
+// Whether the output has the first operand's elements, in order, under another shape.
+bool is_reshaping(const Op& op);
+
+// The position that `axis` means among `rank` axes. Throws if there is none.
+int64_t resolve_axis(int64_t axis, size_t rank);
+
+}  // namespace inlay::graph

@@ -1,0 +1,58 @@
+// Graph-to-graph transformations. Each keeps the inputs, the outputs and (to rounding) the results,
+// takes time in step with the graph's size, and drops whatever no output needs.
+//
+// A node that absorbs others keeps its own name, so that users can still find it in a plan.
+
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace inlay::graph {
+
+// Computes a node whose operands are all constants. The caller supplies it: this layer has no
+// kernels.
+using Evaluator = std::function<Constant(const Graph&, const Node&)>;
+
+// Replaces each node that depends only on constants and known shapes by its result.
+Graph fold_constants(const Graph& graph, const Evaluator& evaluate);
+
+// Gives the inputs concrete sizes, checks every node against them and folds constants. Afterwards
+// every shape is known. Throws if sizes are missing, contradict the model, or depend on the values
+// of a tensor.
+Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
+                 const Evaluator& evaluate);
+
+// Leaves only channels-first windows, by wrapping the others in transposes and cancelling those
+// that meet, also across elementwise nodes and concatenations. Kernels then know one order of
+// axes. It costs nothing at run time, since the planner makes a transpose a view.
+Graph lower_layouts(const Graph& graph);
+
+// Turns an activation that an exporter spelled out, such as x * clamp(x + 3, 0, 6) / 6, into a
+// single Unary node.
+Graph recognize_activations(const Graph& graph);
+
+// Turns each batch norm with constant statistics into a multiply and an add. Then folds constant
+// per-channel multiplies, divides, adds and subtracts into the scale and bias of the Conv, Deconv
+// or MatMul before them. Weights are neither read nor copied.
+Graph fold_scales(const Graph& graph);
+
+// Folds a constant zero Pad of the spatial axes into the Conv after it.
+Graph fold_padding(const Graph& graph);
+
+// All that the planner does to a specialised graph before it chooses methods.
+Graph simplify(const Graph& graph);
+
+// A node, and the elementwise nodes after it that can be applied to its result before it is stored:
+// activations, scales and residuals. Each follower is the only user of the result before it, uses
+// it once, and keeps its type. Its other operand, if any, is ready before the chain starts.
+using Chain = std::vector<const Node*>;
+
+// Puts every node in one chain, and the chains in an order that can run. Shapes must be known.
+std::vector<Chain> fuse_chains(const Graph& graph);
+
+}  // namespace inlay::graph

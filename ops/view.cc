@@ -1,0 +1,50 @@
+#include "ops/view.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+#include <string_view>
+
+namespace inlay::ops {
+
+Order row_major(size_t rank) {
+  Order order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+Order channels_last(size_t rank) {
+  Order order = row_major(rank);
+  if (rank > 2) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return order;
+}
+
+Sizes dense_strides(const Sizes& sizes, const Order& order) {
+  Sizes strides(sizes.size());
+  int64_t stride = 1;
+  for (const int64_t axis : std::views::reverse(order)) {
+    strides[axis] = stride;
+    stride *= sizes[axis];
+  }
+  return strides;
+}
+
+bool same_layout(const Sizes& sizes, const Order& a, const Order& b) {
+  const auto matters = std::views::filter([&](int64_t axis) { return sizes[axis] != 1; });
+  return std::ranges::equal(a | matters, b | matters);
+}
+
+std::string describe(const Order& order) {
+  if (order.size() == 3 || order.size() == 4) {
+    const std::string_view letters = order.size() == 3 ? "ncw" : "nchw";
+    std::string text;
+    for (const int64_t axis : order) text += letters[axis];
+    return text;
+  }
+  return std::ranges::is_sorted(order) ? "row-major"
+                                       : fmt::format("axes {}", fmt::join(order, ","));
+}
+
+}  // namespace inlay::ops

@@ -1,0 +1,41 @@
+// Tensors as kernels see them. A tensor keeps the axes that the graph gave it; only its strides
+// say how it lies in memory. So a change of layout never changes what an index means.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "inlay/types.h"
+
+namespace inlay::ops {
+
+// Owns nothing. An absent operand has no data and no sizes.
+struct View {
+  std::byte* data = nullptr;
+  DType dtype = DType::f32;
+  Sizes sizes;
+  Sizes strides;  // In elements.
+
+  template <class T>
+  T* as() const {
+    return reinterpret_cast<T*>(data);
+  }
+};
+
+// A layout: the axes from the outermost in memory to the innermost.
+using Order = Sizes;
+
+Order row_major(size_t rank);
+Order channels_last(size_t rank);  // Axis 1 innermost.
+
+Sizes dense_strides(const Sizes& sizes, const Order& order);
+
+// Whether two orders put the elements in the same places. They may differ in axes of size 1.
+bool same_layout(const Sizes& sizes, const Order& a, const Order& b);
+
+// "nchw", "nhwc", "nwc"; for other ranks, "row-major" or the axes.
+std::string describe(const Order& order);
+
+}  // namespace inlay::ops
