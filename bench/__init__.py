@@ -1,0 +1,1 @@
+"""The benchmark: Inlay beside its peers. docs/benchmark.md gives the method."""
