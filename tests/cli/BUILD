@@ -1,0 +1,38 @@
+load("//tests:test.bzl", "inlay_test")
+
+cc_library(
+    name = "fixtures",
+    testonly = True,
+    hdrs = ["fixtures.h"],
+    data = glob(
+        ["fixtures/*"],
+        exclude = ["fixtures/generate.py"],
+    ),
+    deps = ["//tools/cli/files"],
+)
+
+inlay_test(
+    name = "files_test",
+    deps = [":fixtures"],
+)
+
+inlay_test(
+    name = "text_test",
+    deps = [
+        "//tools/cli:arguments",
+        "//tools/cli:reports",
+        "//tools/cli:terminal",
+    ],
+)
+
+inlay_test(
+    name = "program_test",
+    data = [
+        "//examples/upscaler:sample.png",
+        "//tools/cli:inlay",
+    ],
+    deps = [
+        ":fixtures",
+        "@deps//:json",
+    ],
+)

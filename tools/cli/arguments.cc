@@ -1,0 +1,119 @@
+#include "tools/cli/arguments.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <system_error>
+
+#include "tools/cli/files/errors.h"
+
+namespace inlay::cli {
+namespace {
+
+std::string list_names(std::span<const TensorInfo> tensors) {
+  std::string names;
+  for (const TensorInfo& tensor : tensors) {
+    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", tensor.name);
+  }
+  return tensors.empty() ? "none" : names;
+}
+
+// The tensor with the longest name that `argument` starts with, followed by '='.
+const TensorInfo* find_named(std::string_view argument, std::span<const TensorInfo> tensors) {
+  const TensorInfo* found = nullptr;
+  for (const TensorInfo& tensor : tensors) {
+    if (!argument.starts_with(tensor.name + '=')) continue;
+    if (found == nullptr || tensor.name.size() > found->name.size()) found = &tensor;
+  }
+  return found;
+}
+
+bool is_plausible_path(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return exists(path, ignored) || exists(path.parent_path(), ignored);
+}
+
+// The numbers between `separator`s, or an empty list if any part is something else.
+template <class Number>
+std::vector<Number> split_numbers(std::string_view text, char separator) {
+  std::vector<Number> numbers;
+  for (const char* next = text.begin();; ++next) {
+    const auto [end, error] = std::from_chars(next, text.end(), numbers.emplace_back());
+    if (error != std::errc() || !std::isfinite(numbers.back())) return {};
+    if (end == text.end()) return numbers;
+    if (*end != separator) return {};
+    next = end;
+  }
+}
+
+}  // namespace
+
+Bindings bind_arguments(std::span<const std::string> arguments, std::span<const TensorInfo> tensors,
+                        std::string_view role) {
+  Bindings bindings(tensors.size());
+  std::vector<std::string> unnamed;
+  for (const std::string& argument : arguments) {
+    if (const TensorInfo* tensor = find_named(argument, tensors)) {
+      std::optional<std::string>& binding = bindings[tensor - tensors.data()];
+      if (binding) refuse("{} '{}' is given twice", role, tensor->name);
+      binding = argument.substr(tensor->name.size() + 1);
+    } else if (const size_t equals = argument.find('=');
+               equals != std::string::npos && !is_plausible_path(argument)) {
+      const bool like_a_file = std::filesystem::path(argument).has_extension();
+      refuse("the model has no {} '{}'; it has {}{}", role, argument.substr(0, equals),
+             list_names(tensors),
+             like_a_file ? ". If the '=' is part of a path, start the path with ./" : "");
+    } else {
+      unnamed.push_back(argument);
+    }
+  }
+  for (std::string& value : unnamed) {
+    const auto vacant = std::ranges::find_if(bindings, [](const auto& bound) { return !bound; });
+    if (vacant == bindings.end()) {
+      refuse("no {} is left for '{}'; the model has {}", role, value, list_names(tensors));
+    }
+    *vacant = std::move(value);
+  }
+  return bindings;
+}
+
+Sizes parse_sizes(std::string_view text) {
+  if (text == "scalar") return {};
+  Sizes sizes = split_numbers<int64_t>(text, 'x');
+  if (sizes.empty() || std::ranges::min(sizes) < 0) {
+    refuse("'{}' is not a shape; write it as in 1x3x640x640", text);
+  }
+  return sizes;
+}
+
+int parse_count(std::string_view option, std::string_view text, int least) {
+  const std::vector<int> parts = split_numbers<int>(text, ',');
+  if (parts.size() != 1 || parts[0] < least) {
+    refuse("{} takes a whole number of at least {}, not '{}'", option, least, text);
+  }
+  return parts[0];
+}
+
+double parse_number(std::string_view text) {
+  const std::vector<double> parts = split_numbers<double>(text, '/');
+  if (parts.size() == 1) return parts[0];
+  if (parts.size() == 2 && parts[1] != 0) return parts[0] / parts[1];
+  refuse("'{}' is not a number; write it as in 0.5 or 1/255", text);
+}
+
+std::vector<double> parse_numbers(std::string_view text) {
+  std::vector<double> numbers = split_numbers<double>(text, ',');
+  if (numbers.empty()) refuse("'{}' is not a list of numbers; write it as in 0.5,0.4,0.3", text);
+  return numbers;
+}
+
+std::pair<std::string, std::string> parse_method(std::string_view text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos) {
+    refuse("'{}' is not NODE_OR_OPERATOR=METHOD, as in deconv=direct", text);
+  }
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+}  // namespace inlay::cli

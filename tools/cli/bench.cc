@@ -1,0 +1,159 @@
+// `inlay bench`: times each stage of a model's life, and each step of its runs.
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "inlay/model.h"
+#include "inlay/output_file.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
+#include "tools/cli/json_reports.h"
+#include "tools/cli/workload.h"
+
+namespace inlay::cli {
+namespace {
+
+// A figure that the kernel keeps about this process's memory, such as "VmRSS:".
+int64_t process_bytes(std::string_view label) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(label)) return std::stoll(line.substr(label.size())) * 1024;
+  }
+  return 0;
+}
+
+// The same values each time: f32 in [0, 1) and any 8-bit integer. Other types, which may be
+// indices, are zero.
+Tensor seeded_tensor(const TensorType& type) {
+  Tensor tensor(type);
+  std::minstd_rand random;
+  if (type.dtype == DType::f32) {
+    std::uniform_real_distribution<float> unit;
+    std::ranges::generate(tensor.elements<float>(), [&] { return unit(random); });
+  } else if (type.dtype == DType::i8 || type.dtype == DType::u8) {
+    std::ranges::generate(tensor.elements<uint8_t>(), random);
+  } else {
+    std::ranges::fill(tensor.elements<uint8_t>(), 0);
+  }
+  return tensor;
+}
+
+std::vector<Tensor> seed_missing(GivenInputs& given, const Plan& plan) {
+  std::vector<Tensor> tensors;
+  for (size_t i = 0; i < given.tensors.size(); ++i) {
+    std::optional<Tensor>& tensor = given.tensors[i];
+    tensors.push_back(tensor ? std::move(*tensor) : seeded_tensor(plan.inputs()[i].type));
+  }
+  return tensors;
+}
+
+Milliseconds median(std::vector<Milliseconds> times) {
+  std::ranges::sort(times);
+  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+// Times the stages of a benchmark, and remembers when each happened.
+class Timeline {
+ public:
+  // Returns what `work` does, and sets `duration`.
+  template <class Work>
+  auto time(std::string name, Milliseconds& duration, const Work& work) {
+    const Milliseconds start = now();
+    auto result = work();
+    duration = now() - start;
+    events_.push_back({.name = std::move(name), .start = start, .duration = duration});
+    return result;
+  }
+
+  // Runs the workload once. With `steps`, the run's steps are remembered too.
+  Milliseconds time_run(std::string name, Workload& workload, std::span<const StepReport> steps) {
+    Milliseconds start = now();
+    const Milliseconds duration = workload.run();
+    events_.push_back({.name = std::move(name), .start = start, .duration = duration});
+    for (size_t i = 0; i < steps.size(); ++i) {
+      const Milliseconds step_time = workload.session().step_times()[i];
+      events_.push_back(
+          {.name = steps[i].name, .start = start, .duration = step_time, .step = &steps[i]});
+      start += step_time;
+    }
+    return duration;
+  }
+
+  const std::vector<TraceEvent>& events() const { return events_; }
+
+ private:
+  Milliseconds now() const { return Clock::now() - origin_; }
+
+  Clock::time_point origin_ = Clock::now();
+  std::vector<TraceEvent> events_;
+};
+
+std::vector<StepProfile> profile_steps(std::span<const StepReport> steps,
+                                       std::span<const TraceEvent> events) {
+  std::vector<std::vector<Milliseconds>> times(steps.size());
+  for (const TraceEvent& event : events) {
+    if (event.step != nullptr) times[event.step - steps.data()].push_back(event.duration);
+  }
+  std::vector<StepProfile> profile;
+  Milliseconds total{};
+  for (size_t i = 0; i < steps.size(); ++i) {
+    profile.push_back({.step = steps[i], .median = median(times[i])});
+    total += profile.back().median;
+  }
+  for (StepProfile& entry : profile) {
+    const std::chrono::duration<double, std::nano> time = entry.median;
+    if (time.count() == 0) continue;
+    entry.share = time / total;
+    entry.gflops = static_cast<double>(entry.step.flops) / time.count();
+  }
+  return profile;
+}
+
+}  // namespace
+
+BenchReport bench(const Request& request) {
+  std::optional<OutputFile> trace;
+  if (!request.trace.empty()) trace.emplace(request.trace);
+
+  BenchReport report{.runs = request.runs, .start_rss_bytes = process_bytes("VmRSS:")};
+  Timeline timeline;
+  const Model model =
+      timeline.time("load", report.load, [&] { return Model::load(request.model); });
+  GivenInputs given = read_inputs(request, model.inputs());
+  const Plan plan =
+      timeline.time("plan", report.planning, [&] { return model.plan(given.planning); });
+  std::vector<Tensor> inputs = seed_missing(given, plan);
+  Workload workload = timeline.time("prepare", report.prepare, [&] {
+    Workload prepared(plan, std::move(inputs));
+    prepared.session().prepare();
+    return prepared;
+  });
+
+  report.first_run = timeline.time_run("first run", workload, {});
+  for (int i = 0; i < request.warmup_runs; ++i) timeline.time_run("warm-up", workload, {});
+  std::span<const StepReport> steps;
+  if (request.profile || trace) steps = plan.report().steps;
+  std::vector<Milliseconds> times(request.runs);
+  for (Milliseconds& time : times) time = timeline.time_run("run", workload, steps);
+
+  report.peak_rss_bytes = process_bytes("VmHWM:");
+  report.plan = plan.report();
+  report.min = std::ranges::min(times);
+  report.median = median(times);
+  report.max = std::ranges::max(times);
+  if (request.profile) report.profile = profile_steps(steps, timeline.events());
+  if (trace) {
+    const std::string json = to_trace_json(timeline.events());
+    trace->write(std::as_bytes(std::span(json)));
+    trace->commit();
+  }
+  return report;
+}
+
+}  // namespace inlay::cli

@@ -1,0 +1,25 @@
+// The program's grammar: its commands, their options, and the help text.
+
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "tools/cli/commands.h"
+
+namespace inlay::cli {
+
+// What the user asked for.
+struct Invocation {
+  Request request;
+  bool json = false;
+  bool verbose = false;
+
+  // Does it, and returns the text for standard output.
+  std::function<std::string(const Invocation&)> perform;
+};
+
+// Throws an Error for bad usage. A request for help is an invocation like any other.
+Invocation parse_command_line(int argc, const char* const* argv);
+
+}  // namespace inlay::cli

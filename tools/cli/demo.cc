@@ -1,0 +1,49 @@
+// `inlay demo`: doubles the size of a picture with the network that the program carries.
+
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "inlay/model.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/files/tensor_file.h"
+#include "tools/cli/workload.h"
+
+namespace inlay::cli {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kUpscaler =
+#include "tools/cli/upscaler.onnx.inc"
+    ""sv;
+
+constexpr std::string_view kSample =
+#include "tools/cli/sample.png.inc"
+    ""sv;
+
+}  // namespace
+
+DemoReport demo(const Request& request) {
+  const Model model = Model::load(std::as_bytes(std::span(kUpscaler)));
+  const TensorInfo input = model.inputs().front();
+  std::vector<Tensor> inputs;
+  inputs.push_back(request.picture.empty() ? decode_tensor(kSample, input, {})
+                                           : read_tensor(request.picture, input, {}));
+
+  PlanOptions options = request.planning;
+  options.shapes[input.name] = inputs.front().sizes();
+  const Plan plan = model.plan(options);
+  const TensorInfo& output = plan.outputs().front();
+  TensorWriter writer(request.upscaled, output, model.outputs().front().type.shape, {});
+
+  Workload workload(plan, std::move(inputs));
+  const Milliseconds run_time = workload.run();
+  writer.write(workload.outputs().front());
+  writer.commit();
+  return {.input = plan.inputs().front(),
+          .run = {.outputs = {{.tensor = output, .path = request.upscaled}}, .run_time = run_time},
+          .plan = plan.report()};
+}
+
+}  // namespace inlay::cli

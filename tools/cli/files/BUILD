@@ -1,0 +1,17 @@
+cc_library(
+    name = "files",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    implementation_deps = [
+        "@deps//:jpeg",
+        "@deps//:png",
+    ],
+    visibility = [
+        "//tests/cli:__pkg__",
+        "//tools/cli:__pkg__",
+    ],
+    deps = [
+        "//api:inlay",
+        "@deps//:fmt",
+    ],
+)

@@ -1,0 +1,21 @@
+#include "tools/cli/files/picture.h"
+
+#include "tools/cli/files/errors.h"
+
+namespace inlay::cli {
+namespace {
+
+// A square of 16384 pixels a side, which decodes to 2 GiB.
+constexpr int64_t kMaxPixels = int64_t{1} << 28;
+
+}  // namespace
+
+Picture::Picture(int64_t height, int64_t width) : height_(height), width_(width) {
+  if (height < 1 || width < 1 || height > kMaxPixels / width) {
+    refuse("a picture cannot be {} wide and {} high: it must have 1 to {} pixels", width, height,
+           kMaxPixels);
+  }
+  pixels_.resize(height * width);
+}
+
+}  // namespace inlay::cli

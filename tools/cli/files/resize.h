@@ -1,0 +1,14 @@
+// Stretching a picture to the size that a model wants.
+
+#pragma once
+
+#include <cstdint>
+
+#include "tools/cli/files/picture.h"
+
+namespace inlay::cli {
+
+// Bicubic. When shrinking, the filter widens to cover every source pixel, so nothing aliases.
+Picture resize(const Picture& picture, int64_t height, int64_t width);
+
+}  // namespace inlay::cli

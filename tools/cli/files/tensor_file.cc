@@ -1,0 +1,84 @@
+#include "tools/cli/files/tensor_file.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+#include "tools/cli/files/errors.h"
+#include "tools/cli/files/input_file.h"
+#include "tools/cli/files/jpeg.h"
+#include "tools/cli/files/npy.h"
+#include "tools/cli/files/png.h"
+#include "tools/cli/files/resize.h"
+
+namespace inlay::cli {
+namespace {
+
+using Encoder = std::function<void(const Tensor&, OutputFile&)>;
+
+std::string lowercase_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return extension;
+}
+
+Encoder make_encoder(std::string_view extension, const TensorInfo& output, const Shape& declared,
+                     const PixelFormat& format) {
+  if (extension == ".npy") {
+    return [header = npy_header(output.type)](const Tensor& tensor, OutputFile& file) {
+      file.write(std::as_bytes(std::span(header)));
+      file.write(tensor.elements<std::byte>());
+    };
+  }
+  const bool is_jpeg = extension == ".jpg" || extension == ".jpeg";
+  if (!is_jpeg && extension != ".png") refuse("the name must end in .npy, .png, .jpg or .jpeg");
+
+  const PixelConverter converter(output_geometry(output, declared), output.type.dtype, format);
+  if (is_jpeg) check_fits_jpeg(converter.size());
+  return [converter, is_jpeg](const Tensor& tensor, OutputFile& file) {
+    const RowSource rows = std::bind_front(&PixelConverter::to_row, &converter, std::cref(tensor));
+    (is_jpeg ? write_jpeg : write_png)(converter.size(), rows, file);
+  };
+}
+
+}  // namespace
+
+Tensor read_tensor(const std::filesystem::path& path, const TensorInfo& input,
+                   const PictureOptions& options) {
+  return about_file(path, [&] {
+    InputFile file(path);
+    if (file.starts_with(kNpySignature)) return read_npy(file, input);
+    if (!file.starts_with(kPngSignature) && !file.starts_with(kJpegSignature)) {
+      refuse("this is not a .npy, PNG or JPEG file");
+    }
+    return decode_tensor(file.read_rest(), input, options);
+  });
+}
+
+Tensor decode_tensor(std::string_view contents, const TensorInfo& input,
+                     const PictureOptions& options) {
+  Picture picture =
+      contents.starts_with(kPngSignature) ? decode_png(contents) : decode_jpeg(contents);
+  const PixelConverter converter(input_geometry(input, picture), input.type.dtype, options.format);
+  const PictureSize& wanted = converter.size();
+  if (picture.height() != wanted.height || picture.width() != wanted.width) {
+    if (!options.resize) {
+      refuse(
+          "the picture is {} wide and {} high, but input '{}' ({}) takes one {} wide and {} high; "
+          "add --resize to stretch it",
+          picture.width(), picture.height(), input.name, to_string(input.type.shape), wanted.width,
+          wanted.height);
+    }
+    picture = resize(picture, wanted.height, wanted.width);
+  }
+  return converter.to_tensor(picture);
+}
+
+TensorWriter::TensorWriter(const std::filesystem::path& path, const TensorInfo& output,
+                           const Shape& declared, const PixelFormat& format)
+    : encode_(about_file(
+          path, [&] { return make_encoder(lowercase_extension(path), output, declared, format); })),
+      file_(path) {}
+
+}  // namespace inlay::cli

@@ -1,0 +1,154 @@
+#include "tools/cli/json_reports.h"
+
+#include <nlohmann/json.hpp>
+
+namespace inlay::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+}
+
+template <class Item>
+Json describe_all(std::span<const Item> items, Json (*describe)(const Item&)) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(describe(item));
+  return array;
+}
+
+// A size, a name, or null.
+Json describe(const Dim& dim) {
+  if (dim.known()) return dim.size;
+  return dim.name.empty() ? Json() : Json(dim.name);
+}
+
+Json describe(const TensorInfo& tensor) {
+  return {{"name", tensor.name},
+          {"dtype", to_string(tensor.type.dtype)},
+          {"shape", describe_all<Dim>(tensor.type.shape, describe)}};
+}
+
+Json describe(const WrittenOutput& output) {
+  Json json = describe(output.tensor);
+  json["path"] = output.path;
+  return json;
+}
+
+Json describe(const RunReport& run) {
+  return {{"run_ms", run.run_time.count()},
+          {"outputs", describe_all<WrittenOutput>(run.outputs, describe)}};
+}
+
+Json describe(const RejectedMethod& rejected) {
+  return {{"method", rejected.method}, {"reason", rejected.reason}};
+}
+
+Json describe(const StepReport& step) {
+  return {{"name", step.name},
+          {"op", step.op},
+          {"nodes", step.nodes},
+          {"backend", step.backend},
+          {"method", step.method},
+          {"reason", step.reason},
+          {"rejected", describe_all<RejectedMethod>(step.rejected, describe)},
+          {"output", step.output},
+          {"flops", step.flops}};
+}
+
+Json describe(const BufferReport& buffer) {
+  return {{"name", buffer.name},     {"kind", buffer.kind},   {"group", buffer.group},
+          {"offset", buffer.offset}, {"bytes", buffer.bytes}, {"first", buffer.first},
+          {"last", buffer.last}};
+}
+
+Json describe(const MemoryReport& memory) {
+  return {{"weights_bytes", memory.weights_bytes},
+          {"arena_bytes", memory.arena_bytes},
+          {"lower_bound_bytes", memory.lower_bound_bytes},
+          {"unshared_bytes", memory.unshared_bytes},
+          {"total_bytes", memory.total_bytes}};
+}
+
+Json describe(const PlanReport& plan) {
+  return {{"threads", plan.threads},
+          {"instruction_set", plan.instruction_set},
+          {"steps", describe_all<StepReport>(plan.steps, describe)},
+          {"buffers", describe_all<BufferReport>(plan.buffers, describe)},
+          {"memory", describe(plan.memory)}};
+}
+
+Json describe(const StepProfile& entry) {
+  return {{"name", entry.step.name},     {"op", entry.step.op},       {"method", entry.step.method},
+          {"output", entry.step.output}, {"flops", entry.step.flops}, {"ms", entry.median.count()},
+          {"share", entry.share},        {"gflops", entry.gflops}};
+}
+
+// A "complete" event, whose times are in microseconds.
+Json describe(const TraceEvent& event) {
+  Json json = {{"name", event.name},
+               {"cat", event.step != nullptr ? event.step->op : "stage"},
+               {"ph", "X"},
+               {"ts", 1000 * event.start.count()},
+               {"dur", 1000 * event.duration.count()},
+               {"pid", 1},
+               {"tid", 1}};
+  if (event.step != nullptr) {
+    json["args"] = {{"method", event.step->method}, {"output", event.step->output}};
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const DemoReport& report) {
+  Json json = describe(report.run);
+  json["plan"] = describe(report.plan);
+  return dump(json);
+}
+
+std::string to_json(const RunReport& report) { return dump(describe(report)); }
+
+std::string to_json(const ConvertReport& report) { return dump({{"path", report.path}}); }
+
+std::string to_json(const InspectReport& report) {
+  return dump({{"name", report.summary.name},
+               {"inputs", describe_all<TensorInfo>(report.inputs, describe)},
+               {"outputs", describe_all<TensorInfo>(report.outputs, describe)},
+               {"operators", report.summary.operators},
+               {"parameters", report.summary.parameters},
+               {"weights_bytes", report.summary.weights_bytes}});
+}
+
+std::string to_json(const PlanReport& report) { return dump(describe(report)); }
+
+std::string to_json(const BenchReport& report) {
+  Json json = {{"threads", report.plan.threads},
+               {"instruction_set", report.plan.instruction_set},
+               {"load_ms", report.load.count()},
+               {"plan_ms", report.planning.count()},
+               {"prepare_ms", report.prepare.count()},
+               {"first_run_ms", report.first_run.count()},
+               {"runs", report.runs},
+               {"min_ms", report.min.count()},
+               {"median_ms", report.median.count()},
+               {"max_ms", report.max.count()},
+               {"start_rss_bytes", report.start_rss_bytes},
+               {"peak_rss_bytes", report.peak_rss_bytes},
+               {"memory", describe(report.plan.memory)}};
+  if (!report.profile.empty())
+    json["profile"] = describe_all<StepProfile>(report.profile, describe);
+  return dump(json);
+}
+
+std::string to_json(const CpuInfo& cpu) {
+  return dump(
+      {{"cpu", {{"instruction_sets", cpu.instruction_sets}, {"usable_cpus", cpu.usable_cpus}}}});
+}
+
+std::string to_trace_json(std::span<const TraceEvent> events) {
+  return dump({{"traceEvents", describe_all<TraceEvent>(events, describe)}}, /*indent=*/-1);
+}
+
+}  // namespace inlay::cli

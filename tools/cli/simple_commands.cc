@@ -1,0 +1,31 @@
+// `inlay convert`, `inspect`, `plan` and `devices`: the commands that run nothing.
+
+#include "inlay/model.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/files/errors.h"
+#include "tools/cli/inputs.h"
+
+namespace inlay::cli {
+
+ConvertReport convert(const Request& request) {
+  const std::filesystem::path& path = request.converted;
+  if (path.extension() != ".inlay" && path.extension() != ".json") {
+    refuse("{}: the name must end in .inlay or .json", path.string());
+  }
+  Model::load(request.model).save(path);
+  return {.path = path};
+}
+
+InspectReport inspect(const Request& request) {
+  const Model model = Model::load(request.model);
+  return {.summary = model.summary(), .inputs = model.inputs(), .outputs = model.outputs()};
+}
+
+PlanReport plan(const Request& request) {
+  const Model model = Model::load(request.model);
+  return model.plan(read_inputs(request, model.inputs()).planning).report();
+}
+
+CpuInfo devices(const Request& /*request*/) { return cpu_info(); }
+
+}  // namespace inlay::cli

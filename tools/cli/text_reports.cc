@@ -1,0 +1,159 @@
+#include "tools/cli/text_reports.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tools/cli/terminal.h"
+
+namespace inlay::cli {
+namespace {
+
+using enum Align;
+
+std::string format_time(Milliseconds time) { return fmt::format("{:.3f} ms", time.count()); }
+
+std::string section(std::string_view title, const Table& table) {
+  return fmt::format("{}\n{}", title, table.to_string());
+}
+
+std::string paragraphs(const std::vector<std::string>& parts) {
+  return fmt::to_string(fmt::join(parts, "\n"));
+}
+
+std::string describe_machine(const PlanReport& plan) {
+  return fmt::format("{} thread{}{}{}", plan.threads, plan.threads == 1 ? "" : "s",
+                     plan.instruction_set.empty() ? "" : ", ", plan.instruction_set);
+}
+
+Table tensor_table(const std::vector<TensorInfo>& tensors) {
+  Table table({left, left});
+  for (const TensorInfo& tensor : tensors) table.add_row({tensor.name, to_string(tensor.type)});
+  return table;
+}
+
+enum class Reasons : uint8_t { shown, hidden };
+
+Table step_table(const PlanReport& plan, Reasons reasons) {
+  Table table({right, left, left, left, left});
+  table.add_row({"#", "operator", "method", "result", "name"});
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    const StepReport& step = plan.steps[i];
+    table.add_row({std::to_string(i), step.op, step.method, step.output, step.name});
+    if (reasons == Reasons::hidden) continue;
+    if (step.nodes.size() > 1) {
+      table.add_note(2, fmt::format("fuses {}", fmt::join(step.nodes, ", ")));
+    }
+    table.add_note(2, "why: " + step.reason);
+    for (const RejectedMethod& rejected : step.rejected) {
+      table.add_note(2, fmt::format("not {}: {}", rejected.method, rejected.reason));
+    }
+  }
+  return table;
+}
+
+Table memory_table(const MemoryReport& memory) {
+  const int64_t excess = memory.arena_bytes - memory.lower_bound_bytes;
+  const std::string verdict = excess == 0
+                                  ? "at the lower bound"
+                                  : fmt::format("{:.1f}% above the lower bound",
+                                                100 * static_cast<double>(excess) /
+                                                    static_cast<double>(memory.lower_bound_bytes));
+  Table table({left, right, left});
+  table.add_row({"weights", format_bytes(memory.weights_bytes), "as packed"});
+  table.add_row({"arena", format_bytes(memory.arena_bytes), "activations and scratch, " + verdict});
+  table.add_row(
+      {"  lower bound", format_bytes(memory.lower_bound_bytes), "the most alive at once"});
+  table.add_row({"  unshared", format_bytes(memory.unshared_bytes), "if no bytes were reused"});
+  table.add_row({"total", format_bytes(memory.total_bytes), "without inputs and outputs"});
+  return table;
+}
+
+Table profile_table(const std::vector<StepProfile>& profile) {
+  Table table({right, right, right, right, left, left, left, left});
+  table.add_row({"#", "ms", "share", "GFLOP/s", "operator", "method", "result", "name"});
+  for (size_t i = 0; i < profile.size(); ++i) {
+    const auto& [step, median, share, gflops] = profile[i];
+    table.add_row({std::to_string(i), fmt::format("{:.3f}", median.count()),
+                   fmt::format("{:.1f}%", 100 * share),
+                   step.flops > 0 ? fmt::format("{:.1f}", gflops) : "", step.op, step.method,
+                   step.output, step.name});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string to_text(const DemoReport& report) {
+  const WrittenOutput& output = report.run.outputs.front();
+  const Shape& small = report.input.type.shape;  // NCHW.
+  const Shape& large = output.tensor.type.shape;
+  return paragraphs({
+      section("Steps", step_table(report.plan, Reasons::hidden)),
+      section("Memory", memory_table(report.plan.memory)),
+      fmt::format("Upscaled {}x{} to {}x{} in {} ({})\nWrote {}\n", small[3].size, small[2].size,
+                  large[3].size, large[2].size, format_time(report.run.run_time),
+                  describe_machine(report.plan), printable(output.path)),
+  });
+}
+
+std::string to_text(const RunReport& report) {
+  Table table({left, left, left});
+  for (const auto& [tensor, path] : report.outputs) {
+    table.add_row({tensor.name, to_string(tensor.type), path});
+  }
+  return section(fmt::format("Ran in {}, and wrote", format_time(report.run_time)), table);
+}
+
+std::string to_text(const ConvertReport& report) {
+  return fmt::format("Wrote {}\n", printable(report.path));
+}
+
+std::string to_text(const InspectReport& report) {
+  const ModelSummary& summary = report.summary;
+  Table model({left, left});
+  if (!summary.name.empty()) model.add_row({"name", summary.name});
+  model.add_row({"parameters", fmt::to_string(fmt::group_digits(summary.parameters))});
+  model.add_row({"weights", format_bytes(summary.weights_bytes)});
+  Table operators({left, right});
+  for (const auto& [op, count] : summary.operators) operators.add_row({op, std::to_string(count)});
+  return paragraphs({section("Model", model), section("Inputs", tensor_table(report.inputs)),
+                     section("Outputs", tensor_table(report.outputs)),
+                     section("Operators", operators)});
+}
+
+std::string to_text(const PlanReport& report) {
+  return paragraphs({section(fmt::format("Steps ({})", describe_machine(report)),
+                             step_table(report, Reasons::shown)),
+                     section("Memory", memory_table(report.memory))});
+}
+
+std::string to_text(const BenchReport& report) {
+  Table times({left, right});
+  times.add_row({"load", format_time(report.load)});
+  times.add_row({"plan", format_time(report.planning)});
+  times.add_row({"prepare", format_time(report.prepare)});
+  times.add_row({"first run", format_time(report.first_run)});
+  times.add_row({"fastest run", format_time(report.min)});
+  times.add_row({fmt::format("median of {}", report.runs), format_time(report.median)});
+  times.add_row({"slowest run", format_time(report.max)});
+
+  Table memory({left, right});
+  memory.add_row({"planned", format_bytes(report.plan.memory.total_bytes)});
+  memory.add_row({"resident at start", format_bytes(report.start_rss_bytes)});
+  memory.add_row({"resident at peak", format_bytes(report.peak_rss_bytes)});
+
+  std::vector<std::string> parts;
+  if (!report.profile.empty()) parts.push_back(section("Steps", profile_table(report.profile)));
+  parts.push_back(section(fmt::format("Time ({})", describe_machine(report.plan)), times));
+  parts.push_back(section("Memory", memory));
+  return paragraphs(parts);
+}
+
+std::string to_text(const CpuInfo& cpu) {
+  Table table({left, left});
+  table.add_row({"instruction sets", fmt::to_string(fmt::join(cpu.instruction_sets, ", "))});
+  table.add_row({"usable CPUs", std::to_string(cpu.usable_cpus)});
+  return section("CPU", table);
+}
+
+}  // namespace inlay::cli

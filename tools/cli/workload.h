@@ -1,0 +1,37 @@
+// A session together with the tensors that it reads and writes.
+
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "inlay/plan.h"
+#include "inlay/session.h"
+#include "inlay/tensor_view.h"
+#include "tools/cli/files/tensor.h"
+#include "tools/cli/reports.h"
+
+namespace inlay::cli {
+
+using Clock = std::chrono::steady_clock;
+
+class Workload {
+ public:
+  // `inputs` are in the plan's order.
+  Workload(const Plan& plan, std::vector<Tensor> inputs);
+
+  Session& session() { return session_; }
+  const std::vector<Tensor>& outputs() const { return outputs_; }
+
+  // One inference. Returns how long it took, preparation aside.
+  Milliseconds run();
+
+ private:
+  Session session_;
+  std::vector<Tensor> inputs_;
+  std::vector<Tensor> outputs_;
+  std::vector<InputView> input_views_;
+  std::vector<OutputView> output_views_;
+};
+
+}  // namespace inlay::cli
