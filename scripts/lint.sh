@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# `./dev lint [--fix] [FILE...]`: every linter, on these files or on the whole checkout.
+# --fix first applies the formatters, and the safe fixes of ruff and buildifier.
+# clang-tidy sees a header through the source files that include it.
+
+PATH=$ENVS/lint/bin:$ENVS/python/bin:$PATH
+
+CPP='\.(cc|h)$'
+STARLARK='(^|[/.])(BUILD|WORKSPACE|bzl)$'
+SHELL_SCRIPTS='\.sh$|^(dev|inlay|\.ci/run)$'
+PYTHON='\.py$'
+
+# Loading the C++ rules from rules_cc, as these warnings ask, would need a download.
+BUILDIFIER_WARNINGS=-native-cc-binary,-native-cc-import,-native-cc-library,-native-cc-test
+BUILDIFIER_WARNINGS+=,-native-cc-shared-library,-native-cc-toolchain
+
+failed=()
+
+# on PATTERN COMMAND...: runs the command on the files that match, if any do, and notes a failure.
+on() {
+  local matches
+  mapfile -t matches < <(printf '%s\n' "${files[@]}" | grep -P "$1")
+  [[ ${#matches[@]} -eq 0 ]] || "${@:2}" "${matches[@]}" || failed+=("$2")
+}
+
+# Writes the flags that these sources are really built with, and generates the headers they include.
+write_compile_commands() {
+  local quiet=(--noshow_progress '--ui_event_filters=-info') packages
+  mapfile -t packages < <(bazel query "${quiet[@]}" --output=package "set($*)" |
+    sed 's|.*|//&:all|')
+  [[ ${#packages[@]} -gt 0 ]] || return
+  bazel build "${quiet[@]}" --show_result=0 --output_groups=compilation_prerequisites_INTERNAL_ \
+    "${packages[@]}" || return
+  mkdir -p .cache
+  bazel aquery "${quiet[@]}" --output=jsonproto "mnemonic(CppCompile, set(${packages[*]}))" |
+    python scripts/compile_commands.py "$(bazel info output_base)" >.cache/compile_commands.json
+}
+
+tidy() {
+  write_compile_commands "$@" || return
+  # Without carets, clang does not print its count of the warnings hidden in system headers.
+  printf '%s\n' "$@" | xargs --max-procs=2 --max-args=1 clang-tidy --quiet -p .cache \
+    --extra-arg=-fno-caret-diagnostics --extra-arg="--gcc-toolchain=$ENVS/build" \
+    --extra-arg="--sysroot=$ENVS/build/$(uname -m)-conda-linux-gnu/sysroot"
+}
+
+fix=false
+if [[ ${1:-} == --fix ]]; then fix=true && shift; fi
+
+files=()
+for file in "$@"; do files+=("$(realpath -e --relative-to="$ROOT" "$file")"); done
+cd "$ROOT" || exit
+if [[ $# -eq 0 ]]; then
+  while read -r file; do
+    if [[ -f $file ]]; then files+=("$file"); fi
+  done < <(git ls-files --cached --others --exclude-standard)
+fi
+
+if $fix; then
+  on "$CPP" clang-format -i
+  on "$STARLARK" buildifier -warnings="$BUILDIFIER_WARNINGS" -lint=fix
+  on "$PYTHON" ruff check --quiet --fix-only
+  on "$PYTHON" ruff format --quiet
+fi
+
+on "$CPP" clang-format --dry-run --Werror
+on "$STARLARK" buildifier -warnings="$BUILDIFIER_WARNINGS" -mode=check -lint=warn
+on "$SHELL_SCRIPTS" shellcheck --external-sources
+on "$PYTHON" ruff check --quiet
+on "$PYTHON" ruff format --quiet --check
+on "^(?!tests/).*$PYTHON" mypy --no-error-summary
+on '^(?!third_party/).*\.cc$' tidy
+
+if [[ ${#failed[@]} -gt 0 ]]; then
+  echo "Lint failed: ${failed[*]}" >&2
+  exit 1
+fi
