@@ -1,0 +1,103 @@
+// Operators that combine many elements: matrix products, normalisations and reductions.
+
+#include <vector>
+
+#include "frontends/onnx/lowerings.h"
+
+namespace inlay::onnx {
+namespace {
+
+using graph::Binary;
+using graph::Reduce;
+
+// alpha * A * B + beta * C. A later pass folds constant factors and a row of biases into the
+// product.
+void gemm(Node& node) {
+  const float alpha = node.real("alpha", 1);
+  const float beta = node.real("beta", 1);
+  const bool transpose_a = node.flag("transA");
+  const graph::MatMul product{.transpose_b = node.flag("transB")};
+  ValueId a = node.input(0);
+  const ValueId b = node.input(1);
+  ValueId c = node.optional_input(2);
+  require(node.rank(a) == 2 && node.rank(b) == 2, "A and B must be matrices, but are {} and {}",
+          to_string(node.type(a).shape), to_string(node.type(b).shape));
+  if (transpose_a) a = node.add(graph::Transpose{{1, 0}}, {a});
+
+  const DType dtype = node.type(a).dtype;
+  const Binary multiply{Binary::Kind::multiply};
+  std::vector<Step> then;
+  if (alpha != 1) then.push_back({multiply, {node.add_scalar(alpha, dtype)}});
+  if (c != graph::kAbsent && beta != 0) {
+    if (beta != 1) c = node.add(multiply, {c, node.add_scalar(beta, dtype)});
+    then.push_back({Binary{Binary::Kind::add}, {c}});
+  }
+  node.produce(product, {a, b}, then);
+}
+
+// As in NumPy, a vector is a row on the left and a column on the right, and loses that axis again.
+void matmul(Node& node) {
+  ValueId a = node.input(0);
+  ValueId b = node.input(1);
+  Sizes added_axes;
+  if (node.rank(a) == 1) {
+    a = node.add(graph::Unsqueeze{{0}}, {a});
+    added_axes.push_back(-2);
+  }
+  if (node.rank(b) == 1) {
+    b = node.add(graph::Unsqueeze{{1}}, {b});
+    added_axes.push_back(-1);
+  }
+  std::vector<Step> then;
+  if (!added_axes.empty()) then.push_back({graph::Squeeze{added_axes}});
+  node.produce(graph::MatMul{}, {a, b}, then);
+}
+
+void batch_normalization(Node& node) {
+  const graph::BatchNorm norm{.epsilon = node.real("epsilon", 1e-5F)};
+  node.ignore({"momentum"});
+  node.refuse_if_set("training_mode");
+  // Before that attribute, asking for the statistics was what meant training.
+  if (node.opset() < 14 && node.output_count() > 1) node.refuse("the outputs of training");
+  node.produce(norm, {node.input(0), node.input(1), node.input(2), node.input(3), node.input(4)});
+}
+
+// Before opset 13 it runs over `axis` and all the axes after it together.
+void softmax(Node& node) {
+  const bool flattens = node.opset() < 13;
+  const int64_t axis = node.integer("axis", flattens ? 1 : -1);
+  const ValueId x = node.input(0);
+  if (!flattens || graph::resolve_axis(axis, node.rank(x)) == node.rank(x) - 1) {
+    node.produce(graph::Softmax{axis}, {x});
+  } else {
+    node.produce(graph::Softmax{}, {node.add(graph::Flatten{axis}, {x})},
+                 {{graph::Reshape{.literal_zero = true}, {node.add_shape_of(x)}}});
+  }
+}
+
+template <Reduce::Kind kKind, int64_t kAxesBecameInput>
+void reduce(Node& node) {
+  Reduce reduce{.kind = kKind, .keep_axes = node.flag("keepdims", true)};
+  const bool none_means_all = !node.flag("noop_with_empty_axes");
+  reduce.axes = node.moved_integers("axes", kAxesBecameInput, 1).value_or(Sizes{});
+  const ValueId x = node.input(0);
+  if (reduce.axes.empty() && none_means_all) reduce.axes = axis_range(0, node.rank(x));
+  if (reduce.axes.empty()) return node.produce(x);
+  node.produce(reduce, {x});
+}
+
+}  // namespace
+
+Lowerings arithmetic_lowerings() {
+  return {
+      {"BatchNormalization", batch_normalization},
+      {"Gemm", gemm},
+      {"MatMul", matmul},
+      {"ReduceMax", reduce<Reduce::Kind::max, 18>},
+      {"ReduceMean", reduce<Reduce::Kind::mean, 18>},
+      {"ReduceSum", reduce<Reduce::Kind::sum, 13>},
+      {"Softmax", softmax},
+  };
+}
+
+}  // namespace inlay::onnx

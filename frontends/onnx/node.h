@@ -1,0 +1,138 @@
+// One ONNX node as a lowering function sees it: attributes and inputs to read, and a graph to add
+// to.
+//
+// The node notes what is read. An attribute, an input or a needed output that the function passes
+// over is refused, so nothing can be ignored by accident.
+//
+// Asking for an input that comes from a refused node abandons the lowering. So read attributes
+// first: what is wrong with them is then listed as well.
+
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "base/fail.h"
+#include "frontends/onnx/proto.h"
+#include "frontends/onnx/scope.h"
+#include "graph/graph.h"
+
+namespace inlay::onnx {
+
+using graph::ValueId;
+
+// An operator to apply to a result, with its operands after the first.
+struct Step {
+  graph::Op op;
+  std::vector<ValueId> operands;
+};
+
+class Node {
+ public:
+  Node(const proto::Node& source, int64_t opset, Scope& scope);
+
+  int64_t opset() const { return opset_; }
+
+  // Attributes. `T` is one of the types of proto::Attribute.
+
+  template <class T>
+  std::optional<T> find(std::string_view name) {
+    const proto::Attribute* attribute = take(name);
+    if (attribute == nullptr) return std::nullopt;
+    const T* value = std::get_if<T>(&attribute->value);
+    require(value != nullptr, "attribute '{}' has the wrong type", name);
+    return *value;
+  }
+
+  template <class T>
+  T required(std::string_view name) {
+    const std::optional<T> value = find<T>(name);
+    require(value.has_value(), "attribute '{}' is missing", name);
+    return *value;
+  }
+
+  int64_t integer(std::string_view name, int64_t fallback);
+  float real(std::string_view name, float fallback);
+  bool flag(std::string_view name, bool fallback = false);
+  Sizes integers(std::string_view name);  // Empty if it is absent.
+  std::optional<graph::Constant> tensor(std::string_view name);
+
+  // What a string attribute stands for. The first option is the default; any other word is refused.
+  template <class T>
+  T choice(std::string_view name, std::initializer_list<std::pair<std::string_view, T>> options) {
+    const std::optional<std::string> word = find<std::string>(name);
+    for (const auto& [spelling, meaning] : options) {
+      if (!word || word == spelling) return meaning;
+    }
+    refuse(fmt::format("{} = {:?}", name, *word));
+    return options.begin()->second;
+  }
+
+  void refuse_if_set(std::string_view flag_name);
+
+  // For attributes that cannot change the result.
+  void ignore(std::initializer_list<std::string_view> names);
+
+  // Inputs.
+
+  size_t input_count() const { return source_.inputs.size(); }
+  bool has_input(size_t position) const;
+  ValueId input(size_t position);
+  ValueId optional_input(size_t position);  // Or graph::kAbsent.
+  void ignore_input(size_t position);
+
+  // An optional input that must be known now. `role` names it if it is not.
+  std::optional<graph::Constant> constant_input(size_t position, std::string_view role);
+
+  // A list that was an attribute until, at opset `since`, it became an input.
+  std::optional<Sizes> moved_integers(std::string_view name, int64_t since, size_t position);
+
+  TensorType type(ValueId value) const { return scope_.graph().value(value).type; }
+  int64_t rank(ValueId value) const { return std::ssize(type(value).shape); }
+
+  // Values on the way to the result.
+
+  ValueId add(graph::Op op, std::vector<ValueId> inputs);
+  ValueId add(graph::Constant constant);
+  ValueId add_list(const Sizes& integers);
+  ValueId add_scalar(float number, DType dtype);
+  ValueId add_shape_of(ValueId value);
+
+  // Results. Each call gives the node's next output.
+
+  // The graph node for `op` takes this node's name, and the last result takes the output's.
+  void produce(graph::Op op, std::vector<ValueId> inputs, const std::vector<Step>& then = {});
+  void produce(graph::Constant constant);
+  void produce(ValueId existing);
+
+  size_t output_count() const { return source_.outputs.size(); }
+
+  // Refusals. Lowering goes on after one, to find the others, but produces nothing.
+
+  void refuse(std::string what) { refusals_.push_back(std::move(what)); }
+  void refuse_leftovers();
+  const std::vector<std::string>& refusals() const { return refusals_; }
+
+ private:
+  const proto::Attribute* take(std::string_view name);
+  const std::string& next_output() const;
+  std::string helper_name(std::string_view role) const;
+  ValueId add_node(const std::string& name, graph::Op op, std::vector<ValueId> inputs,
+                   std::string output_name);
+
+  const proto::Node& source_;
+  int64_t opset_;
+  Scope& scope_;
+  std::vector<bool> attribute_taken_;
+  std::vector<bool> input_taken_;
+  size_t produced_ = 0;
+  std::vector<std::string> refusals_;
+};
+
+}  // namespace inlay::onnx

@@ -1,0 +1,146 @@
+#include "frontends/onnx/onnx.h"
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/fail.h"
+#include "frontends/onnx/lowerings.h"
+#include "frontends/onnx/node.h"
+#include "frontends/onnx/proto.h"
+#include "frontends/onnx/refusals.h"
+#include "frontends/onnx/scope.h"
+
+namespace inlay::onnx {
+namespace {
+
+// The opsets whose definitions the lowerings follow.
+constexpr int64_t kFirstOpset = 9;
+constexpr int64_t kLastOpset = 29;
+
+Lowerings all_lowerings() {
+  Lowerings all;
+  for (const auto family :
+       {arithmetic_lowerings, constant_lowerings, elementwise_lowerings, reshaping_lowerings,
+        resizing_lowerings, selection_lowerings, window_lowerings}) {
+    all.merge(family());
+  }
+  return all;
+}
+
+TensorType type_of(const proto::Input& input) {
+  if (!input.element_type) unsupported("a type that is not a tensor");
+  if (!input.shape) unsupported("no declared shape");
+  TensorType type{to_dtype(*input.element_type), *input.shape};
+  // Exporters' ways to say "any size". As names, they would tie unrelated axes together.
+  for (Dim& dim : type.shape) {
+    if (dim.size < -1 || dim.name == "?" || dim.name == "None" || dim.name == "-1") dim = {};
+  }
+  return type;
+}
+
+// The graph's messages begin as in "node 'stem' (conv): ", which would keep like ones apart.
+std::string_view without_place(std::string_view message, std::string_view name) {
+  for (const std::string_view kind : {"node", "input"}) {
+    const std::string start = fmt::format("{} '{}", kind, name);
+    if (message.starts_with(start)) return message.substr(message.find(": ", start.size()) + 2);
+  }
+  return message;
+}
+
+// Goes on past whatever is unsupported, so that all of it is found.
+class Importer {
+ public:
+  Importer(const proto::Model& model, const std::optional<std::filesystem::path>& directory)
+      : model_(model), scope_(model, directory) {}
+
+  graph::Graph run() && {
+    if (model_.opsets.contains("") && !is_supported(model_.opsets.at(""))) {
+      refusals_.add(fmt::format("opset {}; export the model with one from {} to {}",
+                                model_.opsets.at(""), kFirstOpset, kLastOpset));
+    }
+    for (const std::string& name : model_.sparse_initializers) {
+      refusals_.add("sparse initializer", name);
+      scope_.give_up_on(name);
+    }
+    for (const proto::Input& input : model_.inputs) {
+      if (!scope_.is_initializer(input.name)) add_input(input);
+    }
+    for (const proto::Node& node : model_.nodes) add_node(node);
+    for (const std::string& name : model_.outputs) {
+      attempt("output", name, [&] { scope_.graph().add_output(name, scope_.find(name)); });
+    }
+    refusals_.throw_if_any();
+    require(!model_.outputs.empty(), "the model has no outputs");
+    return std::move(scope_.graph());
+  }
+
+ private:
+  static bool is_supported(int64_t opset) { return kFirstOpset <= opset && opset <= kLastOpset; }
+
+  // Notes it if `work` meets something unsupported. Any other error ends the import.
+  void attempt(std::string_view kind, const std::string& name, const auto& work) {
+    try {
+      work();
+    } catch (const AlreadyRefused&) {
+      return;
+    } catch (const Error& error) {
+      const std::string_view reason = without_place(error.what(), name);
+      if (error.code() != ErrorCode::unsupported) {
+        fail(error.code(), "{} at '{}': {}", kind, name, reason);
+      }
+      refusals_.add(fmt::format("{}: {}", kind, reason), name);
+    }
+  }
+
+  void add_input(const proto::Input& input) {
+    attempt("input", input.name, [&] {
+      scope_.define(input.name, scope_.graph().add_input(input.name, type_of(input)));
+    });
+    scope_.give_up_on(input.name);
+  }
+
+  void add_node(const proto::Node& source) {
+    require(!source.op_type.empty() && !source.outputs.empty(),
+            "node '{}' lacks an operator or an output", source.name);
+    const auto declared = model_.opsets.find(source.domain);
+    require(declared != model_.opsets.end(), "node '{}' is of the domain '{}', which has no opset",
+            source.name, source.domain.empty() ? "ai.onnx" : source.domain);
+    const int64_t opset = declared->second;
+    const std::string kind = fmt::format("{}{}{} (opset {})", source.domain,
+                                         source.domain.empty() ? "" : ".", source.op_type, opset);
+
+    const auto lowering = lowerings_.find(source.op_type);
+    if (!source.domain.empty() || lowering == lowerings_.end()) {
+      refusals_.add(kind, source.name);
+    } else if (is_supported(opset)) {
+      Node node(source, opset, scope_);
+      attempt(kind, source.name, [&] {
+        lowering->second(node);
+        node.refuse_leftovers();
+      });
+      for (const std::string& what : node.refusals()) {
+        refusals_.add(fmt::format("{}: {}", kind, what), source.name);
+      }
+    }
+    for (const std::string& output : source.outputs) scope_.give_up_on(output);
+  }
+
+  const proto::Model& model_;
+  const Lowerings lowerings_ = all_lowerings();
+  Scope scope_;
+  Refusals refusals_;
+};
+
+}  // namespace
+
+graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory) {
+  proto::Model model = proto::parse(bytes);
+  for (size_t i = 0; i < model.nodes.size(); ++i) {
+    proto::Node& node = model.nodes[i];
+    if (node.name.empty()) node.name = fmt::format("{}_{}", node.op_type, i);
+  }
+  return Importer(model, directory).run();
+}
+
+}  // namespace inlay::onnx

@@ -1,0 +1,20 @@
+// The ONNX importer. docs/onnx.md lists what it accepts.
+
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "base/bytes.h"
+#include "graph/graph.h"
+
+namespace inlay::onnx {
+
+// `directory` is where side files are found; a model that comes from memory has none. Raw weights
+// stay slices of `bytes` or of a mapped side file.
+//
+// Throws Error(invalid) at the first sign of damage, and otherwise one Error(unsupported) that
+// lists everything the model uses and Inlay lacks.
+graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory);
+
+}  // namespace inlay::onnx

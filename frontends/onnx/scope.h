@@ -1,0 +1,49 @@
+// The graph under construction, and what each of the model's names means in it.
+
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "frontends/onnx/proto.h"
+#include "frontends/onnx/tensors.h"
+#include "graph/graph.h"
+
+namespace inlay::onnx {
+
+// Thrown on meeting a value that was never made, for a reason that is already among the refusals.
+struct AlreadyRefused {};
+
+class Scope {
+ public:
+  // `model` must outlive the scope.
+  Scope(const proto::Model& model, const std::optional<std::filesystem::path>& directory);
+
+  graph::Graph& graph() { return graph_; }
+  TensorLoader& tensors() { return tensors_; }
+
+  bool is_initializer(const std::string& name) const { return initializers_.contains(name); }
+
+  // Whether a node reads the value, or the model returns it.
+  bool is_used(const std::string& name) const { return used_.contains(name); }
+
+  // An initializer joins the graph when it is first asked for.
+  graph::ValueId find(const std::string& name);
+
+  void define(const std::string& name, graph::ValueId value);
+
+  // Notes that the name stands for a value that could not be made, unless it already has one.
+  void give_up_on(const std::string& name) { values_.try_emplace(name); }
+
+ private:
+  graph::Graph graph_;
+  TensorLoader tensors_;
+  std::unordered_map<std::string, const proto::Tensor*> initializers_;
+  std::unordered_map<std::string, std::optional<graph::ValueId>> values_;
+  std::unordered_set<std::string> used_;
+};
+
+}  // namespace inlay::onnx
