@@ -1,5 +1,5 @@
-// Where a window or a resize reads and writes, as pure functions of concrete sizes. Shape inference
-// and every back end share them, so padding rules are worked out in this one place.
+// Where a window, a resize or a slice reads and writes, as pure functions of concrete sizes. Shape
+// inference and every back end share them, so padding rules are worked out in this one place.
 
 #pragma once
 
@@ -28,6 +28,12 @@ struct Axis {
   bool operator==(const Axis&) const = default;
 };
 
+// Spatial axis `index` of a layer with valid attributes. Where the window does not fit, `output` is
+// zero or less.
+Axis axis_of(const Conv& conv, size_t index, int64_t input, int64_t kernel);
+Axis axis_of(const Deconv& deconv, size_t index, int64_t input, int64_t kernel);
+Axis axis_of(const Pool& pool, size_t index, int64_t input, int64_t kernel);
+
 // A 1-D layer is a single row: its `y` is the default Axis.
 struct Geometry {
   Axis y;
@@ -47,5 +53,20 @@ struct Sample {
 
 // A sample for each output position along `axis` of a Resize node whose shapes are known.
 std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis);
+
+// The positions `start + i * step`, for i below `count`.
+struct Range {
+  int64_t start = 0;
+  int64_t count = 0;
+  int64_t step = 1;
+
+  bool operator==(const Range&) const = default;
+};
+
+// What Python's `start:end:step` takes of `size` elements. `step` is not zero.
+Range slice_range(int64_t size, int64_t start, int64_t end, int64_t step);
+
+// A range for each axis of a Slice node whose shapes are known.
+std::vector<Range> slice_ranges(const Graph& graph, const Node& node);
 
 }  // namespace inlay::graph

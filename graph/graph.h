@@ -40,6 +40,9 @@ struct Node {
   }
 };
 
+// How messages refer to a node: "node 'stem' (conv)".
+std::string describe(const Node& node);
+
 struct Output {
   std::string name;
   ValueId value;

@@ -4,11 +4,13 @@
 //   kName   its name in plans, messages and `--method`;
 //   infer   its definition, which checks attributes and operands and returns the output's type;
 //   fields  its attributes by name, which is all that the .inlay reader and writer know of it.
-// An operand marked `?` may be absent. A negative axis counts from the end. What an operator
-// computes is spelled out by its kernel in ops/reference.
+// An operand marked `?` may be absent. A negative axis counts from the end, and an empty list of
+// axes means none. The definitions are in definitions/. What an operator computes is spelled out by
+// its kernel in ops/reference.
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string_view>
@@ -31,6 +33,10 @@ struct Window {
   Sizes pads_end;
   Padding padding = Padding::given;
   Layout layout = Layout::nchw;  // Of the input and the output. Weights do not depend on it.
+
+  // Where the channel axis, and the first spatial one, are among a tensor's axes.
+  size_t channel_axis(size_t rank) const { return layout == Layout::nchw ? 1 : rank - 1; }
+  size_t first_spatial_axis() const { return layout == Layout::nchw ? 2 : 1; }
 
   static void fields(auto& self, auto&& field) {
     field("strides", self.strides);
@@ -95,7 +101,7 @@ struct BatchNorm {
   static void fields(auto& self, auto&& field) { field("epsilon", self.epsilon); }
 };
 
-// (x). Padding never wins a maximum.
+// (x). Padding never wins a maximum. Of no elements, the maximum is -infinity and the average 0.
 struct Pool {
   enum class Kind : uint8_t { max, average };
 
@@ -192,7 +198,7 @@ struct Clamp {
   }
 };
 
-// (a, b), which broadcast against each other as in NumPy.
+// (a, b), which broadcast against each other as in NumPy. Integers divide towards zero.
 struct Binary {
   enum class Kind : uint8_t { add, subtract, multiply, divide, prelu };
 
@@ -222,6 +228,7 @@ struct Concat {
 };
 
 // (x, pads, value?). `pads` has every axis's leading pad, then every axis's trailing one.
+// A negative pad crops, before the others are filled.
 struct Pad {
   enum class Mode : uint8_t { constant, reflect, edge };
 
@@ -300,7 +307,8 @@ struct ShapeOf {
   static void fields(auto& /*self*/, auto&& /*field*/) {}
 };
 
-// (x)
+// (x). A float becomes an integer by rounding towards zero and saturating, and a NaN becomes 0.
+// An integer that is narrowed wraps around.
 struct Cast {
   DType to = DType::f32;
 
@@ -316,11 +324,20 @@ using Op = std::variant<Conv, Deconv, MatMul, BatchNorm, Pool, Reduce, Resize, U
 // `kName`, or the kind where there is one: "conv", "relu", "add", "max_pool", "reduce_mean".
 std::string_view name_of(const Op& op);
 
+template <class... Operators>
+bool is_any_of(const Op& op) {
+  return (std::holds_alternative<Operators>(op) || ...);
+}
+
 // Whether each output element depends only on the elements at its place: Unary, Clamp and Binary.
 bool is_elementwise(const Op& op);
 
 // Whether the output has the first operand's elements, in order, under another shape.
 bool is_reshaping(const Op& op);
+
+// Null unless the operator is a Conv, a Deconv or a Pool.
+const Window* window_of(const Op& op);
+Window* window_of(Op& op);
 
 // The position that `axis` means among `rank` axes. Throws if there is none.
 int64_t resolve_axis(int64_t axis, size_t rank);

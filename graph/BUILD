@@ -1,0 +1,17 @@
+cc_library(
+    name = "graph",
+    srcs = glob([
+        "*.cc",
+        "definitions/*",
+    ]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//api:__pkg__",
+        "//frontends:__subpackages__",
+        "//graph:__subpackages__",
+        "//ops:__subpackages__",
+        "//runtime:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//base"],
+)

@@ -1,0 +1,123 @@
+// The operators that join, extend or pick from tensors of any element type.
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/fail.h"
+#include "graph/definitions/checks.h"
+#include "graph/definitions/dims.h"
+#include "graph/definitions/operands.h"
+#include "graph/geometry.h"
+
+namespace inlay::graph {
+namespace {
+
+Dim joined(const Dim& a, const Dim& b) {
+  return a.known() && b.known() ? Dim(element_count({a.size + b.size})) : Dim{};
+}
+
+Dim padded(const Dim& size, int64_t before, int64_t after, Pad::Mode mode) {
+  for (const int64_t pad : {before, after}) check_range("a pad", pad, -kMaxLength, kMaxLength);
+  if (before == 0 && after == 0) return size;
+  if (!size.known()) return {};
+  const int64_t kept = size.size + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0);
+  const int64_t result = before + size.size + after;
+  require(result == 0 || (result > 0 && (kept > 0 || mode == Pad::Mode::constant)),
+          "pads of {} and {} leave nothing of an axis of {}", before, after, size.size);
+  return result;
+}
+
+Sizes first_axes(int64_t count) {
+  Sizes axes(count);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+}  // namespace
+
+TensorType Concat::infer(const Operands& in) const {
+  const std::vector<Operand> parts = in.all();
+  const Operand& first = parts.front();
+  const size_t along = resolve_axis(axis, first.rank());
+  Shape shape = first.shape();
+  for (const Operand& part : std::span(parts).subspan(1)) {
+    const auto check = [&](bool condition) {
+      require(condition, "{} must match {} except along axis {}", part.describe(), to_string(shape),
+              along);
+    };
+    part.check_same_dtype(first);
+    check(part.rank() == first.rank());
+    for (size_t i = 0; i < shape.size(); ++i) {
+      if (i == along) continue;
+      const std::optional<Dim> size = unify(shape[i], part.shape()[i]);
+      check(size.has_value());
+      shape[i] = *size;
+    }
+    shape[along] = joined(shape[along], part.shape()[along]);
+  }
+  return {first.dtype(), shape};
+}
+
+TensorType Pad::infer(const Operands& in) const {
+  const auto [x, pads, value] = in.named("x", "pads", "value?");
+  check_enum("mode", mode, Mode::edge);
+  x.check_min_rank(1);
+  value.check_same_dtype(x);
+  if (value) {
+    require(unify(product(value.shape()), 1).has_value(), "{} must have one element",
+            value.describe());
+  }
+  const int64_t rank = std::ssize(x.shape());
+  Shape shape(rank);
+  if (const std::optional<Sizes> amounts = pads.integer_list(2 * rank)) {
+    for (int64_t i = 0; i < rank; ++i) {
+      shape[i] = padded(x.shape()[i], (*amounts)[i], (*amounts)[rank + i], mode);
+    }
+  }
+  return {x.dtype(), shape};
+}
+
+TensorType Slice::infer(const Operands& in) const {
+  const auto [x, starts, ends, axes, steps] = in.named("x", "starts", "ends", "axes?", "steps?");
+  const std::optional<Sizes> from = starts.integer_list(Dim{});
+  const Dim& count = starts.shape()[0];
+  const std::optional<Sizes> to = ends.integer_list(count);
+  std::optional<Sizes> along = axes.integer_list(count);
+  std::optional<Sizes> by = steps.integer_list(count);
+  if (count.known()) {
+    check_range("the number of sliced axes", count.size, 1, std::ssize(x.shape()));
+    if (!axes) along = first_axes(count.size);
+    if (!steps) by = Sizes(count.size, 1);
+  }
+  require(!by || std::ranges::count(*by, 0) == 0, "a step cannot be 0");
+  if (!along) return {x.dtype(), Shape(x.rank())};
+
+  TensorType type = x.type();
+  const Sizes positions = resolve_axes(*along, x.rank());
+  for (size_t i = 0; i < positions.size(); ++i) {
+    Dim& size = type.shape[positions[i]];
+    const bool known = size.known() && from && to && by;
+    size = known ? Dim(slice_range(size.size, (*from)[i], (*to)[i], (*by)[i]).count) : Dim{};
+  }
+  return type;
+}
+
+TensorType Gather::infer(const Operands& in) const {
+  const auto [x, indices] = in.named("x", "indices");
+  indices.check_integer();
+  const int64_t along = resolve_axis(axis, x.rank());
+  const Dim& size = x.shape()[along];
+  if (size.known() && indices.constant() != nullptr) {
+    for (const int64_t index : indices.constant()->integers()) {
+      check_range("an index", index, -size.size, size.size - 1);
+    }
+  }
+  Shape shape = without_axes(x.shape(), {along});
+  shape.insert(shape.begin() + along, indices.shape().begin(), indices.shape().end());
+  return {x.dtype(), shape};
+}
+
+}  // namespace inlay::graph

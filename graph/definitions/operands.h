@@ -1,0 +1,81 @@
+// What a definition sees of a node's inputs. It starts by naming them,
+//
+//     const auto [x, weights, bias] = in.named("x", "weights", "bias?");
+//
+// which checks their number and lets every later message say which operand is at fault.
+//
+// The definitions are all that stands between a file and the kernels: whatever they accept, a
+// kernel may rely on without checking.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace inlay::graph {
+
+// An absent operand is false, passes every check, and has no type or shape to ask for.
+class Operand {
+ public:
+  Operand(std::string name, const Value* value) : name_(std::move(name)), value_(value) {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+
+  const TensorType& type() const { return value_->type; }
+  DType dtype() const { return type().dtype; }
+  const Shape& shape() const { return type().shape; }
+  size_t rank() const { return shape().size(); }
+
+  // Null unless it is a constant.
+  const Constant* constant() const;
+
+  // For messages: "bias (f32 16)".
+  std::string describe() const;
+
+  void check_f32() const;
+  void check_integer() const;
+  void check_same_dtype(const Operand& other) const;
+  void check_min_rank(size_t lowest) const;
+  void check_vector(const Dim& length) const;
+  void check_f32_vector(const Dim& length) const;
+
+  // Checks that it is a vector of integers, and returns them if they are constant.
+  std::optional<Sizes> integer_list(const Dim& length) const;
+
+ private:
+  std::string name_;
+  const Value* value_;
+};
+
+class Operands {
+ public:
+  Operands(const Graph& graph, std::span<const ValueId> ids) : graph_(graph), ids_(ids) {}
+
+  // An operand for each name. One whose name ends in `?` may be absent.
+  template <class... Names>
+  std::array<Operand, sizeof...(Names)> named(const Names&... names) const {
+    check_at_most(sizeof...(Names));
+    size_t position = 0;
+    return {at(position++, names)...};
+  }
+
+  // The operands of an operator that takes one or more.
+  std::vector<Operand> all() const;
+
+ private:
+  void check_at_most(size_t count) const;
+  Operand at(size_t position, std::string_view name) const;
+
+  const Graph& graph_;
+  std::span<const ValueId> ids_;
+};
+
+}  // namespace inlay::graph

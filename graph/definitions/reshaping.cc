@@ -1,0 +1,106 @@
+// The operators that keep every element and change only the axes, and ShapeOf, which reads them.
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "base/fail.h"
+#include "graph/definitions/checks.h"
+#include "graph/definitions/dims.h"
+#include "graph/definitions/operands.h"
+
+namespace inlay::graph {
+namespace {
+
+constexpr int64_t kWhatIsLeft = -1;
+
+// The shape that a Reshape's entries ask for.
+Shape resolve_entries(const Operand& x, const Sizes& entries, bool literal_zero) {
+  const auto check = [&](bool condition, std::string_view reason) {
+    require(condition, "{} cannot be reshaped to {}: {}", x.describe(), entries, reason);
+  };
+  check(std::ranges::min(entries) >= kWhatIsLeft, "a size is negative");
+  check(std::ranges::count(entries, kWhatIsLeft) <= 1, "only one size may be -1");
+
+  // A copied size is on both sides, so it has no say in what is left, even if it is open.
+  Shape shape = to_shape(entries);
+  Sizes copied;
+  for (int64_t i = 0; i < std::ssize(entries); ++i) {
+    if (entries[i] != 0 || literal_zero) continue;
+    check(i < std::ssize(x.shape()), "a 0 has no size to copy");
+    shape[i] = x.shape()[i];
+    copied.push_back(i);
+  }
+  if (const auto left = std::ranges::find(entries, kWhatIsLeft); left != entries.end()) {
+    const int64_t given = known_count(without_axes(shape, copied));
+    check(given > 0, "the -1 could be any size");
+    shape[left - entries.begin()] = product(without_axes(x.shape(), copied), given);
+  }
+  return shape;
+}
+
+}  // namespace
+
+TensorType Reshape::infer(const Operands& in) const {
+  const auto [x, wanted] = in.named("x", "shape");
+  const std::optional<Sizes> entries = wanted.integer_list(Dim{});
+  const Dim& rank = wanted.shape()[0];
+  if (!rank.known() || rank.size > int64_t{kMaxRank}) {
+    unsupported("{} must have a known length of at most {}", wanted.describe(), kMaxRank);
+  }
+  const Shape shape =
+      entries && !entries->empty() ? resolve_entries(x, *entries, literal_zero) : Shape(rank.size);
+  const Dim count = product(x.shape());
+  require(unify(count, product(shape)).has_value(),
+          "{} cannot be reshaped to {}: it has {} elements", x.describe(),
+          entries.value_or(Sizes{}), count.size);
+  return {x.dtype(), shape};
+}
+
+TensorType Flatten::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  const std::span<const Dim> shape = x.shape();
+  const int64_t split = axis == std::ssize(shape) ? axis : resolve_axis(axis, x.rank());
+  return {x.dtype(), {product(shape.first(split)), product(shape.subspan(split))}};
+}
+
+TensorType Squeeze::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  const Sizes positions = resolve_axes(axes, x.rank());
+  for (const int64_t axis : positions) {
+    require(unify(x.shape()[axis], 1).has_value(), "axis {} of {} must have size 1", axis,
+            x.describe());
+  }
+  return {x.dtype(), without_axes(x.shape(), positions)};
+}
+
+TensorType Unsqueeze::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  if (x.rank() + axes.size() > kMaxRank) {
+    unsupported("{} cannot gain {} axes: at most {} are supported", x.describe(), axes.size(),
+                kMaxRank);
+  }
+  Sizes positions = resolve_axes(axes, x.rank() + axes.size());
+  std::ranges::sort(positions);
+  TensorType type = x.type();
+  for (const int64_t axis : positions) type.shape.insert(type.shape.begin() + axis, Dim(1));
+  return type;
+}
+
+TensorType Transpose::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  require(axes.size() == x.rank(), "{} is not an order for the {} axes of {}", axes, x.rank(),
+          x.describe());
+  TensorType type{.dtype = x.dtype()};
+  for (const int64_t axis : resolve_axes(axes, x.rank())) type.shape.push_back(x.shape()[axis]);
+  return type;
+}
+
+TensorType ShapeOf::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  return {DType::i64, {Dim(std::ssize(x.shape()))}};
+}
+
+}  // namespace inlay::graph

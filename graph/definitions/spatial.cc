@@ -1,0 +1,182 @@
+// The operators that slide a window over the spatial axes, or resample them.
+
+#include <cmath>
+#include <span>
+#include <string_view>
+
+#include "base/fail.h"
+#include "graph/definitions/checks.h"
+#include "graph/definitions/dims.h"
+#include "graph/definitions/operands.h"
+#include "graph/geometry.h"
+
+namespace inlay::graph {
+namespace {
+
+// The number of spatial axes.
+size_t check_image(const Operand& x) {
+  x.check_f32();
+  x.check_min_rank(3);
+  const size_t axes = x.rank() - 2;
+  if (axes > 2) {
+    unsupported("{} has {} spatial axes, but only 1 or 2 are supported", x.describe(), axes);
+  }
+  return axes;
+}
+
+// A list is empty, or has an entry for each spatial axis.
+void check_list(std::string_view name, const Sizes& list, size_t axes, int64_t lowest,
+                int64_t highest) {
+  require(list.empty() || list.size() == axes, "{} has {} entries for {} spatial axes", name,
+          list.size(), axes);
+  for (size_t i = 0; i < list.size(); ++i) {
+    check_range(fmt::format("{}[{}]", name, i), list[i], lowest, highest);
+  }
+}
+
+void check_window(const Window& window, size_t axes, int64_t lowest_pad) {
+  check_enum("padding", window.padding, Window::Padding::same_lower);
+  check_enum("layout", window.layout, Layout::nhwc);
+  check_list("strides", window.strides, axes, 1, kMaxStep);
+  check_list("dilations", window.dilations, axes, 1, kMaxStep);
+  check_list("pads_begin", window.pads_begin, axes, lowest_pad, kMaxLength);
+  check_list("pads_end", window.pads_end, axes, lowest_pad, kMaxLength);
+}
+
+const Dim& channels_of(const Operand& x, const Window& window) {
+  return x.shape()[window.channel_axis(x.rank())];
+}
+
+// The kernel's sizes.
+std::span<const Dim> check_weights(const Operand& weights, const Operand& x, int64_t groups) {
+  weights.check_f32();
+  require(weights.rank() == x.rank(), "{} must have as many axes as {}", weights.describe(),
+          x.describe());
+  check_range("groups", groups, 1, kMaxLength);
+  const Dim& grouped = weights.shape()[0];
+  require(!grouped.known() || grouped.size % groups == 0,
+          "the first axis of {} does not divide into {} groups", weights.describe(), groups);
+  const auto kernel = std::span(weights.shape()).subspan(2);
+  for (const Dim& size : kernel) {
+    if (size.known()) check_range("a kernel size", size.size, 1, kMaxLength);
+  }
+  return kernel;
+}
+
+// The channels of all groups, from the weights' second axis.
+Dim channels_in_groups(const Operand& weights, int64_t groups) {
+  return product(Shape{weights.shape()[1], groups});
+}
+
+void check_channels(const Operand& x, const Window& window, const Operand& weights,
+                    const Dim& expected) {
+  const Dim& channels = channels_of(x, window);
+  require(unify(channels, expected).has_value(), "{} has {} channels, but {} are for {}",
+          x.describe(), channels.size, weights.describe(), expected.size);
+}
+
+template <class Layer>
+Dim output_size(const Layer& layer, size_t index, const Dim& input, const Dim& kernel) {
+  if (!kernel.known()) return {};
+  if (!input.known()) {
+    // At stride 1 the output is the input plus a constant. So if one size passes through, all do.
+    const Axis probe = axis_of(layer, index, kMaxLength, kernel.size);
+    return probe.stride == 1 && probe.output == probe.input ? input : Dim{};
+  }
+  const Axis axis = axis_of(layer, index, input.size, kernel.size);
+  require(axis.output > 0 || (axis.output == 0 && axis.input == 0),
+          "spatial axis {} has no output: its input is {}, the kernel spans {}, and the pads are "
+          "{} and {}; give a larger input",
+          index, axis.input, axis.extent(), axis.begin, axis.end);
+  return axis.output;
+}
+
+template <class Layer>
+TensorType output_type(const Layer& layer, const Operand& x, const Dim& channels,
+                       std::span<const Dim> kernel) {
+  TensorType type = x.type();
+  type.shape[layer.window.channel_axis(x.rank())] = channels;
+  for (size_t i = 0; i < kernel.size(); ++i) {
+    Dim& size = type.shape[layer.window.first_spatial_axis() + i];
+    size = output_size(layer, i, size, kernel[i]);
+  }
+  return type;
+}
+
+Dim scaled(const Dim& size, float scale) {
+  require(scale > 0 && scale <= kMaxStep, "a scale is {}, but must be above 0 and at most {}",
+          scale, kMaxStep);
+  if (scale == 1) return size;
+  if (!size.known()) return {};
+  if (scale == std::floor(scale)) return size.size * static_cast<int64_t>(scale);
+  return static_cast<int64_t>(static_cast<float>(size.size) * scale);  // In f32, 10 * 0.7F is 7.
+}
+
+}  // namespace
+
+TensorType Conv::infer(const Operands& in) const {
+  const auto [x, weights, bias, scale] = in.named("x", "weights", "bias?", "scale?");
+  check_window(window, check_image(x), /*lowest_pad=*/0);
+  const auto kernel = check_weights(weights, x, groups);
+  check_channels(x, window, weights, channels_in_groups(weights, groups));
+  const Dim& channels = weights.shape()[0];
+  bias.check_f32_vector(channels);
+  scale.check_f32_vector(channels);
+  return output_type(*this, x, channels, kernel);
+}
+
+TensorType Deconv::infer(const Operands& in) const {
+  const auto [x, weights, bias, scale] = in.named("x", "weights", "bias?", "scale?");
+  const size_t axes = check_image(x);
+  check_window(window, axes, /*lowest_pad=*/-kMaxLength);
+  check_list("output_padding", output_padding, axes, 0, kMaxLength);
+  check_list("output_sizes", output_sizes, axes, 1, kMaxLength);
+  const auto kernel = check_weights(weights, x, groups);
+  check_channels(x, window, weights, weights.shape()[0]);
+  const Dim channels = channels_in_groups(weights, groups);
+  bias.check_f32_vector(channels);
+  scale.check_f32_vector(channels);
+
+  TensorType type = output_type(*this, x, channels, kernel);
+  for (size_t i = 0; i < output_sizes.size(); ++i) {
+    type.shape[window.first_spatial_axis() + i] = output_sizes[i];  // Even if x's size is open.
+  }
+  return type;
+}
+
+TensorType Pool::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  const size_t axes = check_image(x);
+  check_enum("kind", kind, Kind::average);
+  check_window(window, axes, /*lowest_pad=*/0);
+  require(!kernel.empty(), "it lacks a kernel");
+  check_list("kernel", kernel, axes, 1, kMaxLength);
+  return output_type(*this, x, channels_of(x, window), to_shape(kernel));
+}
+
+TensorType Resize::infer(const Operands& in) const {
+  const auto [x, scales, sizes] = in.named("x", "scales?", "sizes?");
+  check_enum("mode", mode, Mode::linear);
+  check_enum("coordinates", coordinates, Coordinates::asymmetric);
+  check_enum("rounding", rounding, Rounding::ceil);
+  x.check_f32();
+  x.check_min_rank(1);
+  require(!scales != !sizes, "it needs exactly one of scales and sizes");
+  const int64_t rank = std::ssize(x.shape());
+  scales.check_f32_vector(rank);
+
+  Shape shape(rank);
+  if (const std::optional<Sizes> wanted = sizes.integer_list(rank)) {
+    for (int64_t i = 0; i < rank; ++i) {
+      const int64_t size = (*wanted)[i];
+      require(size == 0 || (size > 0 && x.shape()[i].size != 0), "{} cannot be resized to {}",
+              x.describe(), to_string(*wanted));
+      shape[i] = size;
+    }
+  } else if (const Constant* factors = scales.constant()) {
+    for (int64_t i = 0; i < rank; ++i) shape[i] = scaled(x.shape()[i], factors->at<float>(i));
+  }
+  return {x.dtype(), shape};
+}
+
+}  // namespace inlay::graph
