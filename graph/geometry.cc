@@ -118,7 +118,8 @@ Geometry geometry_of(const Graph& graph, const Node& node) {
 
 std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis) {
   const auto& resize = std::get<Resize>(node.op);
-  std::vector<Sample> samples(graph.sizes(node.output)[axis]);
+  const Sizes output = graph.sizes(node.output);
+  std::vector<Sample> samples(element_count(output) > 0 ? output[axis] : 0);
   Stretch stretch{.input = static_cast<double>(graph.sizes(node.input(0))[axis]),
                   .output = static_cast<double>(samples.size())};
   if (const Constant* scales = graph.constant(node.input(1)))

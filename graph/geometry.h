@@ -52,6 +52,7 @@ struct Sample {
 };
 
 // A sample for each output position along `axis` of a Resize node whose shapes are known.
+// An empty output needs none.
 std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis);
 
 // The positions `start + i * step`, for i below `count`.

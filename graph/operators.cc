@@ -38,7 +38,9 @@ std::string_view name_of(const Op& op) { return std::visit(Namer{}, op); }
 
 bool is_elementwise(const Op& op) { return is_any_of<Unary, Clamp, Binary>(op); }
 
-bool is_reshaping(const Op& op) { return is_any_of<Reshape, Flatten, Squeeze, Unsqueeze>(op); }
+bool is_reshaping(const Op& op) {
+  return std::visit([]<class T>(const T&) { return Reshaping<T>; }, op);
+}
 
 const Window* window_of(const Op& op) {
   if (const auto* conv = std::get_if<Conv>(&op)) return &conv->window;

@@ -10,6 +10,7 @@
 
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -333,6 +334,9 @@ bool is_any_of(const Op& op) {
 bool is_elementwise(const Op& op);
 
 // Whether the output has the first operand's elements, in order, under another shape.
+template <class T>
+concept Reshaping = std::same_as<T, Reshape> || std::same_as<T, Flatten> ||
+                    std::same_as<T, Squeeze> || std::same_as<T, Unsqueeze>;
 bool is_reshaping(const Op& op);
 
 // Null unless the operator is a Conv, a Deconv or a Pool.

@@ -16,7 +16,7 @@ namespace inlay::ops::reference {
 // reference to the graph.
 using Function = std::function<void(std::span<const View> inputs, const View& output)>;
 
-// The node's shapes must be known, and its window, if any, channels-first.
+// The node's shapes must be known.
 Function function_for(const graph::Graph& graph, const graph::Node& node);
 
 // A graph::Evaluator.

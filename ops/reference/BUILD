@@ -1,0 +1,21 @@
+cc_library(
+    name = "reference",
+    srcs = glob(["*.cc"]) + [
+        "images.h",
+        "kernels.h",
+        "strided.h",
+    ],
+    hdrs = ["reference.h"],
+    implementation_deps = ["@deps//:highway"],
+    visibility = [
+        "//api:__pkg__",
+        "//ops:__subpackages__",
+        "//runtime:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//graph",
+        "//ops:view",
+    ],
+)
