@@ -18,12 +18,14 @@ namespace inlay::graph {
 // kernels.
 using Evaluator = std::function<Constant(const Graph&, const Node&)>;
 
-// Replaces each node that depends only on constants and known shapes by its result.
+// Replaces each node that depends only on constants and known shapes by its result, unless that
+// would be vastly larger than its operands.
 Graph fold_constants(const Graph& graph, const Evaluator& evaluate);
 
 // Gives the inputs concrete sizes, checks every node against them and folds constants. Afterwards
 // every shape is known. Throws if sizes are missing, contradict the model, or depend on the values
-// of a tensor.
+// of a tensor. An input needs no entry if other inputs settle its named dimensions, or if only its
+// first dimension is open: that batch is then 1.
 Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
                  const Evaluator& evaluate);
 
@@ -36,6 +38,10 @@ Graph lower_layouts(const Graph& graph);
 // single Unary node.
 Graph recognize_activations(const Graph& graph);
 
+// Turns x + x * gate, as in a squeeze-and-excite block with a shortcut, into x * (gate + 1) where
+// the gate is smaller than x. That saves a sweep over x.
+Graph factor_shortcuts(const Graph& graph);
+
 // Turns each batch norm with constant statistics into a multiply and an add. Then folds constant
 // per-channel multiplies, divides, adds and subtracts into the scale and bias of the Conv, Deconv
 // or MatMul before them. Weights are neither read nor copied.
@@ -44,7 +50,7 @@ Graph fold_scales(const Graph& graph);
 // Folds a constant zero Pad of the spatial axes into the Conv after it.
 Graph fold_padding(const Graph& graph);
 
-// All that the planner does to a specialised graph before it chooses methods.
+// The four passes above, which make a specialised graph cheaper to run.
 Graph simplify(const Graph& graph);
 
 // A node, and the elementwise nodes after it that can be applied to its result before it is stored:

@@ -1,0 +1,66 @@
+// What the passes share: making a new graph from an old one, a node at a time.
+//
+// Each node that an output needs is copied into the new graph, and the copy is shown to the pass's
+// rule. The rule may look back at what has been built, add to it, and name another value to stand
+// for the node's output from then on. Whatever that leaves unused is dropped at the end. So a rule
+// sees only one graph, in which every earlier node has been rewritten already.
+
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace inlay::graph {
+
+class Rewriter {
+ public:
+  // Returns the value that replaces the node's output, if any.
+  using Rule = std::function<std::optional<ValueId>(Rewriter&, const Node&)>;
+
+  // `input_shapes`, if given, replace those of the inputs, in order.
+  static Graph apply(const Graph& source, const Rule& rule,
+                     const std::vector<Shape>& input_shapes = {});
+
+  // The graph so far. Adding to it invalidates references to its nodes and values.
+  Graph& graph() { return graph_; }
+  const Graph& graph() const { return graph_; }
+
+  // Whether more than one operand or output needs the value, counting those still to be copied.
+  bool is_shared(ValueId id) const { return id < std::ssize(uses_) && uses_[id] > 1; }
+
+  // Adds a node that takes over the name of `node`, and that of its output.
+  ValueId add_in_place_of(const Node& node, Op op, std::vector<ValueId> inputs);
+
+ private:
+  explicit Rewriter(const std::string& name) : graph_(name) {}
+
+  void copy(const Graph& source, const Rule& rule, const std::vector<Shape>& input_shapes);
+
+  Graph graph_;
+  std::vector<int> uses_;
+};
+
+// The node's operator, if there is a node and that is its operator. Otherwise null.
+template <class Operator>
+const Operator* op_if(const Node* node) {
+  return node != nullptr ? std::get_if<Operator>(&node->op) : nullptr;
+}
+
+inline bool is_binary(const Node* node, Binary::Kind kind) {
+  const auto* binary = op_if<Binary>(node);
+  return binary != nullptr && binary->kind == kind;
+}
+
+// The first result of `match(a, b)` for a Binary node's operands, tried in both orders.
+template <class Match>
+auto in_either_order(const Node& node, const Match& match) {
+  const auto result = match(node.inputs[0], node.inputs[1]);
+  return result ? result : match(node.inputs[1], node.inputs[0]);
+}
+
+}  // namespace inlay::graph
