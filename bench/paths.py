@@ -5,5 +5,5 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / ".cache"
-INLAY = Path(os.environ.get("INLAY", ROOT / "bazel-bin/tools/cli/inlay"))
-PEAK = ROOT / "bazel-bin/bench/peak"
+PROGRAM = Path(os.environ.get("INLAY", ROOT / "bazel-bin/tools/cli/inlay"))
+PEAK_PROGRAM = ROOT / "bazel-bin/bench/peak"

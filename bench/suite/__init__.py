@@ -9,7 +9,7 @@ import onnx
 
 from bench.paths import CACHE
 from bench.suite import architectures, inputs
-from bench.suite.inputs import Shape, Tensor
+from bench.tensors import Shape, Tensor
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,14 @@ class Model:
                 partial.write_bytes(self.source().SerializeToString())
             partial.replace(path)
         return path
+
+    def with_fixed_shape(self, data: Path) -> onnx.ModelProto:
+        """The model as it is timed. Peers optimise further if they know each size as they load."""
+        model = onnx.load(self.file(data))
+        dims = model.graph.input[0].type.tensor_type.shape.dim
+        for dim, size in zip(dims, self.shape, strict=True):
+            dim.dim_value = size
+        return model
 
 
 SUITE = {

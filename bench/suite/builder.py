@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
 from bench.suite.weights import Weights
+from bench.tensors import Shape
 
 OPSET = 17
 IR_VERSION = 8
@@ -141,14 +142,14 @@ class Builder:
         return y
 
     def _linear_operands(
-        self, name: str, shape: tuple[int, ...], deviation: float, bias_size: int | None
+        self, name: str, shape: Shape, deviation: float, bias_size: int | None
     ) -> list[str]:
         operands = [self._parameter(f"{name}.weight", shape, 0, deviation)]
         if bias_size:
             operands.append(self._parameter(f"{name}.bias", (bias_size,), 0, JITTER))
         return operands
 
-    def _parameter(self, name: str, shape: tuple[int, ...], mean: float, deviation: float) -> str:
+    def _parameter(self, name: str, shape: Shape, mean: float, deviation: float) -> str:
         return self._initializer(name, self._weights.get(name, shape, mean, deviation))
 
     def _scalar(self, value: float) -> str:

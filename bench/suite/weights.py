@@ -4,16 +4,14 @@ from typing import Protocol
 
 import numpy as np
 from huggingface_hub import hf_hub_download
-from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from bench.paths import CACHE
+from bench.tensors import Shape, Tensor
 
 
 class Weights(Protocol):
-    def get(
-        self, name: str, shape: tuple[int, ...], mean: float, deviation: float
-    ) -> NDArray[np.float32]:
+    def get(self, name: str, shape: Shape, mean: float, deviation: float) -> Tensor:
         """The tensor that PyTorch calls `name`. The distribution is for one that is made up."""
         ...
 
@@ -24,9 +22,7 @@ class Seeded:
     def __init__(self, seed: int) -> None:
         self._random = np.random.default_rng(seed)
 
-    def get(
-        self, name: str, shape: tuple[int, ...], mean: float, deviation: float
-    ) -> NDArray[np.float32]:
+    def get(self, name: str, shape: Shape, mean: float, deviation: float) -> Tensor:
         return self._random.normal(mean, deviation, shape).astype(np.float32)
 
 
@@ -37,9 +33,7 @@ class Trained:
         path = hf_hub_download(repository, "model.safetensors", cache_dir=CACHE / "hub")
         self._tensors = load_file(path)
 
-    def get(
-        self, name: str, shape: tuple[int, ...], mean: float, deviation: float
-    ) -> NDArray[np.float32]:
+    def get(self, name: str, shape: Shape, mean: float, deviation: float) -> Tensor:
         tensor = self._tensors[name]
         if tensor.shape != shape:
             raise ValueError(f"{name} is {tensor.shape} in the checkpoint; the layer needs {shape}")

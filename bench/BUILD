@@ -1,0 +1,6 @@
+cc_binary(
+    name = "peak",
+    srcs = ["peak.cc"],
+    copts = ["-march=native"],
+    deps = ["@deps//:highway"],
+)

@@ -1,0 +1,28 @@
+"""ONNX Runtime's CPU provider, with every graph optimisation, and threads that spin for work."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from bench.tensors import Tensor
+
+
+class Session:
+    def __init__(self, model: Path, x: Tensor, threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "1")
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+        # The input is read in place. The first run allocates the output, and later ones reuse it.
+        self._binding = self._session.io_binding()
+        self._binding.bind_cpu_input(self._session.get_inputs()[0].name, x)
+        self._binding.bind_output(self._session.get_outputs()[0].name)
+
+    def run(self) -> None:
+        self._session.run_with_iobinding(self._binding)
+
+    def output(self) -> Tensor:
+        output: Tensor = self._binding.copy_outputs_to_cpu()[0]
+        return output

@@ -1,0 +1,17 @@
+"""The arrays that models take and give, and what it means for two of them to agree."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Shape = tuple[int, ...]
+type Tensor = NDArray[np.float32]
+
+TOLERANCE = 1e-4  # The largest relative error at which two engines agree.
+
+
+def relative_error(actual: Tensor, expected: Tensor) -> float:
+    """The norm of the difference, over the norm of what is expected."""
+    if actual.shape != expected.shape:
+        raise ValueError(f"the shape is {actual.shape}, but {expected.shape} is expected")
+    exact = expected.astype(np.float64)
+    return float(np.linalg.norm(actual - exact) / np.linalg.norm(exact))
