@@ -71,7 +71,8 @@ class Workspace {
     INFO("the message is: ", outcome.err);
     CHECK(outcome.code == code);
     CHECK(outcome.out == "");
-    CHECK(outcome.err.rfind("inlay: ") == 0);
+    CHECK(outcome.err.starts_with("inlay: "));
+    CHECK(outcome.err.find("\ninlay: ") == std::string::npos);
     for (const std::string& phrase : phrases) {
       CHECK_MESSAGE(outcome.err.find(phrase) != std::string::npos, "it lacks: ", phrase);
     }

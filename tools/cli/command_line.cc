@@ -1,5 +1,7 @@
 #include "tools/cli/command_line.h"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <map>
 
@@ -11,7 +13,7 @@
 namespace inlay::cli {
 namespace {
 
-constexpr size_t kHelpColumn = 40;  // Room for the longest option.
+constexpr size_t kHelpColumn = 44;  // Room for the longest option.
 
 using Setter = std::function<void(const std::string&)>;
 
@@ -180,6 +182,12 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "devices", devices, "Show what this machine offers");
 }
 
+[[noreturn]] void refuse_usage(const CLI::App& app, const std::string& problem) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  refuse("{}; see `inlay {}--help`", problem,
+         chosen.empty() ? "" : chosen.front()->get_name() + ' ');
+}
+
 }  // namespace
 
 Invocation parse_command_line(int argc, const char* const* argv) {
@@ -192,12 +200,13 @@ Invocation parse_command_line(int argc, const char* const* argv) {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
     return {.perform = [help = app.help()](const Invocation&) { return help; }};
+  } catch (const CLI::ExtrasError&) {
+    refuse_usage(
+        app, fmt::format("'{}' was not expected", fmt::join(app.remaining(/*recurse=*/true), " ")));
   } catch (const CLI::ParseError& error) {
-    const std::vector<CLI::App*> chosen = app.get_subcommands();
-    refuse("{}; see `inlay {}--help`", error.what(),
-           chosen.empty() ? "" : chosen.front()->get_name() + ' ');
+    refuse_usage(app, error.what());
   }
-  if (!invocation.perform) refuse("a command is needed; try `inlay demo`, or see `inlay --help`");
+  if (!invocation.perform) refuse_usage(app, "a command is needed, such as `inlay demo`");
   return invocation;
 }
 
