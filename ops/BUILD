@@ -11,3 +11,29 @@ cc_library(
     hdrs = ["view.h"],
     deps = ["//base"],
 )
+
+cc_library(
+    name = "box",
+    hdrs = ["box.h"],
+    deps = ["//base"],
+)
+
+cc_library(
+    name = "method",
+    hdrs = ["method.h"],
+    deps = [
+        ":box",
+        ":view",
+        "//graph",
+    ],
+)
+
+cc_library(
+    name = "fallback",
+    srcs = ["fallback.cc"],
+    hdrs = ["fallback.h"],
+    deps = [
+        ":method",
+        "//ops/reference",
+    ],
+)

@@ -31,9 +31,14 @@ Sizes dense_strides(const Sizes& sizes, const Order& order) {
   return strides;
 }
 
+Order significant_axes(const Sizes& sizes, const Order& order) {
+  Order axes = order;
+  std::erase_if(axes, [&](int64_t axis) { return sizes[axis] == 1; });
+  return axes;
+}
+
 bool same_layout(const Sizes& sizes, const Order& a, const Order& b) {
-  const auto matters = std::views::filter([&](int64_t axis) { return sizes[axis] != 1; });
-  return std::ranges::equal(a | matters, b | matters);
+  return significant_axes(sizes, a) == significant_axes(sizes, b);
 }
 
 std::string describe(const Order& order) {

@@ -32,6 +32,9 @@ Order channels_last(size_t rank);  // Axis 1 innermost.
 
 Sizes dense_strides(const Sizes& sizes, const Order& order);
 
+// The axes of `order` whose size is not 1.
+Order significant_axes(const Sizes& sizes, const Order& order);
+
 // Whether two orders put the elements in the same places. They may differ in axes of size 1.
 bool same_layout(const Sizes& sizes, const Order& a, const Order& b);
 

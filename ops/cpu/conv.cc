@@ -1,0 +1,135 @@
+// The methods of Conv, and of a MatMul by constant weights, which is a pointwise convolution.
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "graph/geometry.h"
+#include "ops/cpu/convolution.h"
+#include "ops/cpu/epilogue.h"
+#include "ops/cpu/methods.h"
+#include "ops/cpu/tiling.h"
+
+namespace inlay::ops::cpu {
+namespace {
+
+// Past this, a tap's own channels already make a long inner loop, and a patch only adds a copy.
+constexpr int64_t kMaxDirectChannels = 32;
+
+struct Design {
+  std::string reason;
+  std::shared_ptr<const Convolution> convolution;
+  Epilogue::Options output;
+  Order input_order = output.order;
+};
+
+Proposal propose(const Kernels& kernels, const Request& request, Design design) {
+  const Epilogue epilogue(request, design.output);
+  const Convolution& convolution = *design.convolution;
+  Proposal proposal = epilogue.propose(kernels, {request.node().inputs[0], design.input_order});
+  proposal.reason = std::move(design.reason);
+  proposal.cycles += convolution.cycles(proposal.tiling.whole.pixels());
+  proposal.scratch_bytes = convolution.scratch_bytes();
+  convolution.matrix().add_to(proposal);
+  share_out(proposal, weighted_sharing(request, proposal, convolution.matrix().granule()));
+  proposal.kernel = [epilogue, convolution = std::move(design.convolution),
+                     axes = design.output.axes](const Call& call) {
+    convolution->run({Image::of(call.inputs[0], axes), epilogue.sink(call), call.box,
+                      reinterpret_cast<const float*>(call.weights[0]), call.scratch});
+  };
+  return proposal;
+}
+
+// What every method of Conv starts from.
+struct Layer {
+  explicit Layer(const Request& request)
+      : geometry(graph::geometry_of(request.graph, request.node())),
+        filter(Filter::of(request.graph, request.node())),
+        output(Epilogue::spatial(request)) {}
+
+  graph::Geometry geometry;
+  Filter filter;
+  Epilogue::Options output;
+};
+
+}  // namespace
+
+Answer propose_pointwise(const Kernels& kernels, const Request& request) {
+  Layer layer(request);
+  const auto& [y, x] = layer.geometry;
+  if (y.kernel != 1 || x.kernel != 1) {
+    return Decline{fmt::format("the kernel is {}x{}, not 1x1", y.kernel, x.kernel)};
+  }
+  if (y.stride != 1 || x.stride != 1) {
+    return Decline{fmt::format("the stride is {}x{}, not 1", y.stride, x.stride)};
+  }
+  if (y.output != y.input || x.output != x.input) return Decline{"the input is padded"};
+  return propose(
+      kernels, request,
+      {"1x1, stride 1, unpadded: the NHWC input already is the matrix, so im2col is skipped",
+       table_convolution(kernels, layer.geometry, std::move(layer.filter)), layer.output});
+}
+
+Answer propose_depthwise(const Kernels& kernels, const Request& request) {
+  Layer layer(request);
+  if (!layer.filter.is_depthwise()) {
+    return Decline{fmt::format("a group has {} inputs and {} outputs, not one of each",
+                               layer.filter.depth,
+                               std::ssize(layer.filter.columns) / layer.filter.groups)};
+  }
+  return propose(
+      kernels, request,
+      {"each channel has its own filter, so vectors run across channels",
+       depthwise_convolution(kernels, layer.geometry, std::move(layer.filter)), layer.output});
+}
+
+Answer propose_im2col(const Kernels& kernels, const Request& request) {
+  Layer layer(request);
+  return propose(
+      kernels, request,
+      {fmt::format("a GEMM of depth {}, with im2col done a tile at a time, by pointers",
+                   layer.filter.rows()),
+       table_convolution(kernels, layer.geometry, std::move(layer.filter)), layer.output});
+}
+
+Answer propose_direct(const Kernels& kernels, const Request& request) {
+  Layer layer(request);
+  const int64_t channels = layer.filter.depth;
+  if (layer.filter.groups > 1) return Decline{"the channels are in groups"};
+  if (channels > kMaxDirectChannels) {
+    return Decline{fmt::format("{} input channels are more than {}", channels, kMaxDirectChannels)};
+  }
+  for (const graph::Axis& axis : {layer.geometry.y, layer.geometry.x}) {
+    if (axis.extent() > axis.kernel) return Decline{"the kernel is dilated"};
+  }
+  return propose(
+      kernels, request,
+      {.reason = fmt::format(
+           "with {} input channels, whole kernel rows are read from a small patch", channels),
+       .convolution = patch_convolution(kernels, layer.geometry, std::move(layer.filter)),
+       .output = layer.output,
+       .input_order = request.orders[request.node().inputs[0]]});
+}
+
+Answer propose_dense(const Kernels& kernels, const Request& request) {
+  const graph::Node& node = request.node();
+  const Sizes sizes = request.graph.sizes(node.output);
+  if (request.graph.sizes(node.inputs[graph::kWeights]).size() != 2) {
+    return Decline{"the weights are a batch of matrices"};
+  }
+  if (sizes.size() > Axes::kMost) return Decline{"the input has more than four axes"};
+
+  const Order order = row_major(sizes.size());
+  const Axes axes = Axes::innermost(order);
+  const int64_t height = axes.height(sizes);
+  const int64_t width = axes.whole(sizes).columns.size();
+  const graph::Geometry geometry = {{height, height}, {width, width}};
+  return propose(kernels, request,
+                 {"the weights are constant, so they are packed once",
+                  table_convolution(kernels, geometry, Filter::of(request.graph, node)),
+                  {order, axes}});
+}
+
+}  // namespace inlay::ops::cpu

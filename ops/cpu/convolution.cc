@@ -1,0 +1,216 @@
+#include "ops/cpu/convolution.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "ops/cpu/gemm.h"
+#include "ops/cpu/scratch.h"
+#include "ops/cpu/window.h"
+
+namespace inlay::ops::cpu {
+namespace {
+
+// The most input positions that `outputs` neighbouring positions read.
+int64_t longest_span(const graph::Axis& axis, int64_t outputs) {
+  return std::max<int64_t>(input_span(axis, {0, std::min(outputs, axis.output)}).size(), 0);
+}
+
+class TableConvolution final : public Convolution {
+ public:
+  TableConvolution(const Kernels& kernels, const graph::Geometry& geometry, Filter filter)
+      : geometry_(geometry),
+        segments_{std::ssize(filter.taps), filter.depth},
+        zeros_(filter.depth * filter.groups),
+        gemm_(kernels, std::move(filter), segments_, scratch_),
+        table_(scratch_.reserve<const float*>(segments_.count * gemm_.chunk_pixels())) {}
+
+  const Matrix& matrix() const override { return gemm_.matrix(); }
+  int64_t scratch_bytes() const override { return scratch_.bytes(); }
+  double cycles(int64_t output_pixels) const override { return gemm_.cycles(output_pixels); }
+
+  void run(const Job& job) const override {
+    const PaddedImage input = {job.input, geometry_, zeros_.data()};
+    const float** table = table_.in(job.scratch);
+    for_each_chunk(job.box, {gemm_.chunk_pixels()}, [&](const Box& chunk) {
+      input.point_at_taps(chunk, table);
+      gemm_.run({table, chunk.pixels(), chunk.channels, ChunkStore(job.sink, chunk).from(),
+                 job.weights, job.scratch});
+    });
+  }
+
+ private:
+  graph::Geometry geometry_;
+  Gemm::Segments segments_;
+  std::vector<float> zeros_;
+  ScratchLayout scratch_;
+  Gemm gemm_;
+  Region<const float*> table_;
+};
+
+class PatchConvolution final : public Convolution {
+ public:
+  PatchConvolution(const Kernels& kernels, const graph::Geometry& geometry, Filter filter)
+      : geometry_(geometry),
+        channels_(filter.depth),
+        gemm_(kernels, std::move(filter), {geometry.y.kernel, geometry.x.kernel * channels_},
+              scratch_),
+        table_(scratch_.reserve<float*>(geometry.y.kernel * gemm_.chunk_pixels())) {
+    const int64_t pixel_floats = geometry.y.stride * geometry.x.stride * channels_;
+    const int64_t pixels = std::max<int64_t>(kPatchFloats / pixel_floats, 1);
+    columns_ = std::min({pixels, kPatchColumns, geometry.x.output});
+    rows_ = std::min(pixels / columns_, geometry.y.output);
+    patch_floats_ =
+        longest_span(geometry.y, rows_) * longest_span(geometry.x, columns_) * channels_;
+    patch_ = scratch_.reserve<float>(patch_floats_);
+  }
+
+  const Matrix& matrix() const override { return gemm_.matrix(); }
+  int64_t scratch_bytes() const override { return scratch_.bytes(); }
+
+  double cycles(int64_t output_pixels) const override {
+    const int64_t copied = ceil_div(output_pixels, rows_ * columns_) * patch_floats_;
+    return gemm_.cycles(output_pixels) + kCopyCycles * static_cast<double>(copied);
+  }
+
+  void run(const Job& job) const override {
+    for_each_image(job.box, geometry_.y.output, [&](int64_t n, const Box& box) {
+      const int64_t across = ceil_div(box.columns.size(), columns_);
+      for (int64_t top = box.rows.begin; top < box.rows.end; top += rows_) {
+        for (int64_t j = 0; j < across; ++j) {
+          const Range rows = box.rows.within({top, top + rows_});
+          run_patch(job, n, {rows, box.columns.part(j, across), box.channels});
+        }
+      }
+    });
+  }
+
+ private:
+  // A patch, less its halo, takes half of a first-level cache.
+  static constexpr int64_t kPatchFloats = 4 << 10;
+  static constexpr int64_t kPatchColumns = 48;
+  static constexpr double kCopyCycles = 0.5;  // For each float.
+
+  // Copies `window` of image `n`, which may reach into the padding. Every image reads as this one.
+  Image make_patch(const Job& job, int64_t n, const Box& window) const {
+    const Image patch = Image::holding(window, /*height=*/0, channels_, patch_.in(job.scratch));
+    const Range rows = window.rows.within({0, geometry_.y.input});
+    const Range columns = window.columns.within({0, geometry_.x.input});
+    if (rows.size() != window.rows.size() || columns.size() != window.columns.size()) {
+      std::fill_n(patch.data, window.pixels() * channels_, 0.0F);
+    }
+    for (int64_t y = rows.begin; y < rows.end && !columns.empty(); ++y) {
+      copy_pixels(job.input.run(n, y, {columns.begin}), patch.run(n, y, {columns.begin}),
+                  columns.size(), channels_);
+    }
+    return patch;
+  }
+
+  // `box` has the rows of image `n`.
+  void run_patch(const Job& job, int64_t n, Box box) const {
+    const graph::Axis& y = geometry_.y;
+    const graph::Axis& x = geometry_.x;
+    const Image patch = make_patch(job, n, {input_span(y, box.rows), input_span(x, box.columns)});
+    box.rows = {n * y.output + box.rows.begin, n * y.output + box.rows.end};
+    float** table = table_.in(job.scratch);
+    for_each_chunk(box, {gemm_.chunk_pixels()}, [&](const Box& chunk) {
+      for (int64_t ky = 0; ky < y.kernel; ++ky) {
+        const Image window_rows = patch.subsample({ky - y.begin, y.stride}, {-x.begin, x.stride});
+        point_at_pixels(window_rows, y.output, chunk, table + ky * chunk.pixels());
+      }
+      gemm_.run({table, chunk.pixels(), chunk.channels, ChunkStore(job.sink, chunk).from(),
+                 job.weights, job.scratch});
+    });
+  }
+
+  graph::Geometry geometry_;
+  int64_t channels_;
+  ScratchLayout scratch_;
+  Gemm gemm_;
+  Region<float*> table_;
+  Region<float> patch_;
+  int64_t patch_floats_;
+  int64_t rows_;  // The most outputs that one patch serves.
+  int64_t columns_;
+};
+
+class DepthwiseConvolution final : public Convolution {
+ public:
+  DepthwiseConvolution(const Kernels& kernels, const graph::Geometry& geometry, Filter filter)
+      : kernels_(kernels),
+        geometry_(geometry),
+        zeros_(filter.columns.size()),
+        matrix_(as_one_group(std::move(filter)), {kernels.lanes, 1, 1}),
+        table_(scratch_.reserve<const float*>(geometry.y.kernel *
+                                              longest_span(geometry.x, kMaxChunkPixels))) {}
+
+  const Matrix& matrix() const override { return matrix_; }
+  int64_t scratch_bytes() const override { return scratch_.bytes(); }
+
+  double cycles(int64_t output_pixels) const override {
+    return kTapCycles * static_cast<double>(output_pixels) * static_cast<double>(matrix_.floats()) /
+           static_cast<double>(kernels_.lanes);
+  }
+
+  void run(const Job& job) const override {
+    const PaddedImage input = {job.input, geometry_, zeros_.data()};
+    const float** table = table_.in(job.scratch);
+    const Box box = {job.box.rows, job.box.columns, matrix_.snap(job.box.channels)};
+    for_each_chunk(box, {kMaxChunkPixels}, [&](const Box& chunk) {
+      const ChunkStore store(job.sink, chunk);
+      const Range span = input_span(geometry_.x, chunk.columns);
+      for_each_row(chunk.rows, geometry_.y.output, [&](int64_t n, int64_t y, int64_t index) {
+        for (int64_t ky = 0; ky < geometry_.y.kernel; ++ky) {
+          input.point_along_row(n, input_position(geometry_.y, y, ky), {span.begin}, span.size(),
+                                table + ky * span.size());
+        }
+        kernels_.depthwise({.inputs = table,
+                            .span = span.size(),
+                            .pixels = chunk.columns.size(),
+                            .kernel_height = geometry_.y.kernel,
+                            .kernel_width = geometry_.x.kernel,
+                            .stride = geometry_.x.stride,
+                            .dilation = geometry_.x.dilation,
+                            .weights = job.weights,
+                            .bias = matrix_.bias(),
+                            .channels = chunk.channels,
+                            .store = store.from(index * chunk.columns.size())});
+      });
+    });
+  }
+
+ private:
+  static constexpr double kTapCycles = 0.8;  // For each vector.
+
+  // The channels then lie side by side in panels of one vector, as the kernel reads them.
+  static Filter as_one_group(Filter filter) {
+    filter.groups = 1;
+    return filter;
+  }
+
+  const Kernels& kernels_;
+  graph::Geometry geometry_;
+  std::vector<float> zeros_;
+  Matrix matrix_;
+  ScratchLayout scratch_;
+  Region<const float*> table_;
+};
+
+}  // namespace
+
+std::unique_ptr<Convolution> table_convolution(const Kernels& kernels,
+                                               const graph::Geometry& geometry, Filter filter) {
+  return std::make_unique<TableConvolution>(kernels, geometry, std::move(filter));
+}
+
+std::unique_ptr<Convolution> patch_convolution(const Kernels& kernels,
+                                               const graph::Geometry& geometry, Filter filter) {
+  return std::make_unique<PatchConvolution>(kernels, geometry, std::move(filter));
+}
+
+std::unique_ptr<Convolution> depthwise_convolution(const Kernels& kernels,
+                                                   const graph::Geometry& geometry, Filter filter) {
+  return std::make_unique<DepthwiseConvolution>(kernels, geometry, std::move(filter));
+}
+
+}  // namespace inlay::ops::cpu

@@ -1,0 +1,53 @@
+// The ways to slide a filter over an image. Conv, MatMul and each phase of a Deconv are all built
+// from these.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "graph/geometry.h"
+#include "ops/cpu/image.h"
+#include "ops/cpu/kernels/kernels.h"
+#include "ops/cpu/matrix.h"
+#include "ops/cpu/sink.h"
+
+namespace inlay::ops::cpu {
+
+class Convolution {
+ public:
+  struct Job {
+    const Image& input;
+    const Sink& sink;
+    Box box;
+    const float* weights;  // As matrix() packs them.
+    std::byte* scratch;
+  };
+
+  virtual ~Convolution() = default;
+
+  virtual const Matrix& matrix() const = 0;
+  virtual int64_t scratch_bytes() const = 0;
+  virtual double cycles(int64_t output_pixels) const = 0;
+
+  // Computes the box's pixels, in the channels `matrix().snap(box.channels)`.
+  virtual void run(const Job& job) const = 0;
+};
+
+// A GEMM over a table of pointers to the pixels under each tap. With one tap and no padding, those
+// are simply the input's pixels.
+std::unique_ptr<Convolution> table_convolution(const Kernels& kernels,
+                                               const graph::Geometry& geometry, Filter filter);
+
+// Copies a small patch of the input, from any layout, and pads it. Each row of the window is then
+// one run of memory, which keeps the GEMM's inner loop long however few the channels.
+// Needs one group and no dilation.
+std::unique_ptr<Convolution> patch_convolution(const Kernels& kernels,
+                                               const graph::Geometry& geometry, Filter filter);
+
+// Needs a depthwise filter.
+std::unique_ptr<Convolution> depthwise_convolution(const Kernels& kernels,
+                                                   const graph::Geometry& geometry, Filter filter);
+
+}  // namespace inlay::ops::cpu

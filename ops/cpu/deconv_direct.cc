@@ -1,0 +1,237 @@
+// The `direct` method of Deconv: one small convolution for each phase of the output (phases.h).
+//
+// With many output channels, each phase stores straight into its lattice of the output. With few,
+// vectors would be mostly empty, so phases that share a window become the channels of one
+// convolution. Its results pass through a small tile, and are scattered from there into any layout.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "ops/cpu/convolution.h"
+#include "ops/cpu/epilogue.h"
+#include "ops/cpu/methods.h"
+#include "ops/cpu/phases.h"
+#include "ops/cpu/scratch.h"
+#include "ops/cpu/tiling.h"
+
+namespace inlay::ops::cpu {
+namespace {
+
+// Each phase has tables of its own, so their number is bounded.
+constexpr int64_t kMaxPhases = 1024;
+
+// The tile of merged phases stays in the first-level cache.
+constexpr int64_t kTileFloats = 4 << 10;
+
+// All phases are computed for one stripe of the output before the next, so that they share its
+// input, and fill its cache lines, while those are still in the second-level cache.
+constexpr int64_t kStripeFloats = 48 << 10;
+
+constexpr double kScatterCycles = 1;  // For each float.
+
+struct Part {
+  PhaseRun y;
+  PhaseRun x;
+  std::unique_ptr<Convolution> convolution;
+
+  int64_t phases() const { return y.phases() * x.phases(); }
+};
+
+// The taps of a part, with a column for each of its phases and output channels.
+Filter filter_of(const Filter& whole, int64_t kernel_width, const PhaseRun& y, const PhaseRun& x) {
+  Filter filter = {whole.weights, {}, {}, whole.depth, whole.depth_stride, whole.groups};
+  for (int64_t ky = 0; ky < y.window.kernel; ++ky) {
+    for (int64_t kx = 0; kx < x.window.kernel; ++kx) {
+      filter.taps.push_back(-ky * y.tap_step * kernel_width - kx * x.tap_step);
+    }
+  }
+  for (const int64_t last_y : y.last_taps) {
+    for (const int64_t last_x : x.last_taps) {
+      for (Filter::Column column : whole.columns) {
+        column.offset += last_y * kernel_width + last_x;
+        filter.columns.push_back(column);
+      }
+    }
+  }
+  return filter;
+}
+
+class PhasedDeconv {
+ public:
+  PhasedDeconv(const Kernels& kernels, const graph::Geometry& geometry, const Filter& filter,
+               bool merged)
+      : geometry_(geometry), channels_(std::ssize(filter.columns)), merged_(merged) {
+    const auto make = filter.is_depthwise() && !merged ? depthwise_convolution : table_convolution;
+    int64_t inner_bytes = 0;
+    for (const PhaseRun& y : phases_of(geometry.y, merged)) {
+      for (const PhaseRun& x : phases_of(geometry.x, merged)) {
+        parts_.push_back(
+            {y, x,
+             make(kernels, {y.window, x.window}, filter_of(filter, geometry.x.kernel, y, x))});
+        inner_bytes = std::max(inner_bytes, parts_.back().convolution->scratch_bytes());
+        most_phases_ = std::max(most_phases_, parts_.back().phases());
+      }
+    }
+    inner_ = scratch_.reserve<std::byte>(inner_bytes);
+    if (merged) {
+      tile_pixels_ =
+          std::clamp<int64_t>(kTileFloats / (most_phases_ * channels_), 1, kMaxChunkPixels);
+      tile_ = scratch_.reserve<float>(tile_pixels_ * most_phases_ * channels_);
+    }
+    const int64_t phases = geometry.y.stride * geometry.x.stride;
+    const int64_t pixel_floats = channels_ + filter.depth * filter.groups / phases;
+    const int64_t pixels = std::max(kStripeFloats / pixel_floats, kMaxChunkPixels * phases);
+    stripe_rows_ = round_up(ceil_div(pixels, geometry.x.output), geometry.y.stride);
+  }
+
+  int64_t most_phases() const { return most_phases_; }
+  int64_t granule() const { return parts_[0].convolution->matrix().granule(); }
+
+  void add_to(Proposal& proposal) const {
+    const int64_t images = proposal.tiling.whole.rows.size() / geometry_.y.output;
+    for (const Part& part : parts_) {
+      const int64_t pixels = images * part.y.window.output * part.x.window.output;
+      proposal.cycles += part.convolution->cycles(pixels);
+      if (merged_) {
+        proposal.cycles += kScatterCycles * static_cast<double>(pixels * part.phases() * channels_);
+      }
+      part.convolution->matrix().add_to(proposal);
+    }
+    proposal.scratch_bytes = scratch_.bytes();
+  }
+
+  void run(const Image& input, const Sink& sink, const Call& call) const {
+    const Box& box = call.box;
+    for (int64_t top = box.rows.begin; top < box.rows.end; top += stripe_rows_) {
+      const Box stripe = {box.rows.within({top, top + stripe_rows_}), box.columns, box.channels};
+      for (size_t i = 0; i < parts_.size(); ++i) {
+        const auto* weights = reinterpret_cast<const float*>(call.weights[i]);
+        if (merged_) {
+          run_merged(parts_[i], {input, sink, stripe, weights, call.scratch});
+        } else {
+          run_alone(parts_[i], {input, sink, stripe, weights, call.scratch});
+        }
+      }
+    }
+  }
+
+ private:
+  // The box of a part's convolution that gives the part's share of `box`.
+  Box covering(const Part& part, const Box& box) const {
+    const int64_t height = geometry_.y.output;
+    const int64_t first_image = box.rows.begin / height;
+    const int64_t last_image = (box.rows.end - 1) / height;
+    const Range rows = part.y.covering(
+        {box.rows.begin - first_image * height, box.rows.end - last_image * height});
+    return {{first_image * part.y.window.output + rows.begin,
+             last_image * part.y.window.output + rows.end},
+            part.x.covering(box.columns),
+            box.channels};
+  }
+
+  void run_alone(const Part& part, const Convolution::Job& job) const {
+    const Sink lattice = job.sink.subsample(part.y.outputs, part.x.outputs, part.y.window.output);
+    part.convolution->run(
+        {job.input, lattice, covering(part, job.box), job.weights, inner_.in(job.scratch)});
+  }
+
+  void run_merged(const Part& part, const Convolution::Job& job) const {
+    Box box = covering(part, job.box);
+    box.channels = {0, part.phases() * channels_};
+    for_each_chunk(box, {tile_pixels_}, [&](const Box& chunk) {
+      const Image tile =
+          Image::holding(chunk, part.y.window.output, box.channels.size(), tile_.in(job.scratch));
+      part.convolution->run({job.input,
+                             {tile, part.y.window.output, job.sink.stages},
+                             chunk,
+                             job.weights,
+                             inner_.in(job.scratch)});
+      for_each_row(chunk.rows, part.y.window.output, [&](int64_t n, int64_t row, int64_t) {
+        scatter_row(part, tile, n, row, chunk.columns, job);
+      });
+    });
+  }
+
+  // Copies what lies in the job's box from one row of the tile to its places in the output.
+  void scatter_row(const Part& part, const Image& tile, int64_t n, int64_t row, Range columns,
+                   const Convolution::Job& job) const {
+    const Image& output = job.sink.output;
+    const Range channels = job.box.channels;
+    const int64_t top = n * geometry_.y.output;
+    const Range rows = job.box.rows.within({top, top + geometry_.y.output});
+    for (int64_t phase = 0; phase < part.phases(); ++phase) {
+      const int64_t y = part.y.outputs.at(row) + phase / part.x.phases();
+      const Lattice x = {part.x.outputs.first + phase % part.x.phases(), part.x.outputs.step};
+      const Range wanted = x.within(job.box.columns).within(columns);
+      if (top + y < rows.begin || top + y >= rows.end || wanted.empty()) continue;
+      copy_pixels(tile.run(n, row, {wanted.begin}, phase * channels_ + channels.begin),
+                  output.run(n, y, {x.at(wanted.begin), x.step}, channels.begin), wanted.size(),
+                  channels.size());
+    }
+  }
+
+  graph::Geometry geometry_;
+  int64_t channels_;
+  bool merged_;
+  std::vector<Part> parts_;
+  int64_t most_phases_ = 1;
+  int64_t stripe_rows_;
+  int64_t tile_pixels_ = 0;
+  ScratchLayout scratch_;
+  Region<std::byte> inner_;
+  Region<float> tile_;
+};
+
+Proposal propose(const Kernels& kernels, const Request& request, const graph::Geometry& geometry,
+                 const Filter& filter, bool merged) {
+  const auto deconv = std::make_shared<const PhasedDeconv>(kernels, geometry, filter, merged);
+  Epilogue::Options output = Epilogue::spatial(request);
+  const Operand input = {request.node().inputs[0], output.order};
+  output.pixels_abreast = deconv->most_phases();
+  output.reads_tensors = !merged;
+  const Epilogue epilogue(request, output);
+
+  Proposal proposal = epilogue.propose(kernels, input);
+  deconv->add_to(proposal);
+  const int64_t phases = geometry.y.stride * geometry.x.stride;
+  if (merged) {
+    proposal.reason = fmt::format(
+        "a convolution for each of {} phases, side by side to fill vectors; no zero is multiplied",
+        phases);
+    if (request.ends_in_output && proposal.nodes == request.chain.size()) {
+      proposal.output_order = row_major(input.order.size());
+    }
+    share_out(proposal, {.threads = request.threads,
+                         .channel_granule = proposal.tiling.whole.channels.size()});
+  } else {
+    proposal.reason =
+        fmt::format("a convolution for each of {} phases; no zero is multiplied", phases);
+    share_out(proposal, weighted_sharing(request, proposal, deconv->granule()));
+  }
+  proposal.kernel = [deconv, epilogue, axes = output.axes](const Call& call) {
+    deconv->run(Image::of(call.inputs[0], axes), epilogue.sink(call), call);
+  };
+  return proposal;
+}
+
+}  // namespace
+
+Answer propose_direct_deconv(const Kernels& kernels, const Request& request) {
+  const graph::Geometry geometry = graph::geometry_of(request.graph, request.node());
+  const int64_t phases = geometry.y.stride * geometry.x.stride;
+  if (phases > kMaxPhases) {
+    return Decline{fmt::format("its {} phases are more than {}", phases, kMaxPhases)};
+  }
+  const Filter filter = Filter::of(request.graph, request.node());
+  Proposal alone = propose(kernels, request, geometry, filter, /*merged=*/false);
+  const bool fills_panels = std::ssize(filter.columns) >= kernels.panel_vectors * kernels.lanes;
+  if (fills_panels || filter.groups > 1) return alone;
+  Proposal merged = propose(kernels, request, geometry, filter, /*merged=*/true);
+  return merged.cycles < alone.cycles ? merged : alone;
+}
+
+}  // namespace inlay::ops::cpu

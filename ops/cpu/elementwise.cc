@@ -1,0 +1,88 @@
+// Steps that only move elements: a chain of elementwise nodes with no layer before it to fuse into,
+// and a copy between layouts.
+
+#include <algorithm>
+
+#include "ops/cpu/epilogue.h"
+#include "ops/cpu/methods.h"
+#include "ops/cpu/tiling.h"
+#include "ops/fallback.h"
+
+namespace inlay::ops::cpu {
+namespace {
+
+// For each float.
+constexpr double kReadCycles = 0.25;
+constexpr double kCopyCycles = 0.4;
+constexpr double kTransposeCycles = 1.2;
+
+// For a copy, x is the axis that is innermost on the one side and the channel on the other, so that
+// both sides are walked along cache lines.
+Axes copy_axes(const Order& from, Order to) {
+  if (!to.empty() && from.back() != to.back()) {
+    std::erase(to, from.back());
+    to.insert(to.end() - 1, from.back());
+  }
+  return Axes::innermost(to);
+}
+
+}  // namespace
+
+Answer propose_elementwise(const Kernels& kernels, const Request& request) {
+  const graph::Node& node = request.node();
+  const Sizes sizes = request.graph.sizes(node.output);
+  const auto source = std::ranges::find_if(node.inputs, [&](graph::ValueId input) {
+    return request.graph.sizes(input) == sizes && request.graph.constant(input) == nullptr;
+  });
+  if (source == node.inputs.end()) return Decline{"no computed operand has the result's shape"};
+
+  const Order& order = request.orders[*source];
+  const Order significant = significant_axes(sizes, order);
+  if (significant.size() > Axes::kMost) return Decline{"the result has more than four axes"};
+  const Axes axes = Axes::innermost(significant);
+  const Epilogue epilogue(request, {order, axes, *source});
+  if (epilogue.nodes() == 0) return Decline{"the slopes do not run along the innermost axis"};
+
+  Proposal proposal = epilogue.propose(kernels, {*source, order, /*may_overwrite=*/true});
+  proposal.reason = "one pass over memory for the whole chain";
+  proposal.cycles += kReadCycles * static_cast<double>(element_count(sizes));
+  share_out(proposal, {request.threads});
+  proposal.kernel = [=, &kernels](const Call& call) {
+    const Image input = Image::of(call.inputs[0], axes);
+    const Sink sink = epilogue.sink(call);
+    for_each_chunk(call.box, {kMaxChunkPixels},
+                   [&](const Box& chunk) { pass_through(kernels, input, sink, chunk); });
+  };
+  return proposal;
+}
+
+Proposal propose_copy(const TensorType& type, const Order& from, const Order& to, int threads) {
+  const Sizes sizes = to_sizes(type.shape);
+  const Order source = significant_axes(sizes, from);
+  const Order target = significant_axes(sizes, to);
+  const int64_t count = element_count(sizes);
+  if (type.dtype != DType::f32 || target.size() > Axes::kMost || count == 0) {
+    return reference_copy(type, to);
+  }
+
+  const Axes axes = copy_axes(source, target);
+  Proposal proposal = {
+      .cycles = (source == target ? kCopyCycles : kTransposeCycles) * static_cast<double>(count),
+      .output_order = to,
+      .tiling = {axes.whole(sizes)},
+  };
+  share_out(proposal, {threads});
+  proposal.kernel = [axes, height = axes.height(sizes)](const Call& call) {
+    const Image input = Image::of(call.inputs[0], axes);
+    const Image output = Image::of(call.output, axes);
+    const Box& box = call.box;
+    for_each_row(box.rows, height, [&](int64_t n, int64_t y, int64_t /*index*/) {
+      copy_pixels(input.run(n, y, {box.columns.begin}, box.channels.begin),
+                  output.run(n, y, {box.columns.begin}, box.channels.begin), box.columns.size(),
+                  box.channels.size());
+    });
+  };
+  return proposal;
+}
+
+}  // namespace inlay::ops::cpu

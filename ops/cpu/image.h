@@ -1,0 +1,135 @@
+// A tensor as the CPU kernels address it: images, rows, pixels and channels.
+//
+// Code reaches memory a row at a time, through `pixel()` and the pixel stride, and never assumes
+// that rows touch. So an image can as well be a slice of a concatenation, one phase of a
+// deconvolution's output, or a small window onto a tensor that never exists whole.
+
+#pragma once
+
+#include <cstdint>
+
+#include "ops/box.h"
+#include "ops/view.h"
+
+namespace inlay::ops::cpu {
+
+// Which axis of a tensor plays each part. A part that none plays has size 1, or is broadcast.
+struct Axes {
+  static constexpr int64_t kNone = -1;
+  static constexpr size_t kMost = 4;
+
+  int64_t image = kNone;
+  int64_t y = kNone;
+  int64_t x = kNone;
+  int64_t channel = kNone;
+
+  // For a batch of 1-D or 2-D feature maps.
+  static Axes spatial(size_t rank);
+
+  // The last of `axes` is the channel, the one before it x, and so on. There are at most four.
+  static Axes innermost(const Order& axes);
+
+  int64_t height(const Sizes& sizes) const { return y == kNone ? 1 : sizes[y]; }
+  Box whole(const Sizes& sizes) const;
+};
+
+// The positions `first`, `first + step` and so on.
+struct Lattice {
+  int64_t first = 0;
+  int64_t step = 1;
+
+  int64_t at(int64_t index) const { return first + index * step; }
+
+  // The indices of the positions that lie in `range`.
+  Range within(Range range) const {
+    return {ceil_div(range.begin - first, step), ceil_div(range.end - first, step)};
+  }
+};
+
+// Pixels along a row.
+struct Run {
+  float* data;
+  int64_t pixel_stride;
+  int64_t channel_stride = 1;
+};
+
+void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels);
+
+struct Image {
+  float* data = nullptr;
+  int64_t origin = 0;  // Of pixel (0, 0, 0), which need not exist.
+  int64_t image_stride = 0;
+  int64_t row_stride = 0;
+  int64_t pixel_stride = 0;
+  int64_t channel_stride = 1;  // Always 1 for the vector kernels. Only copies take others.
+
+  static Image of(const View& view, const Axes& axes);
+
+  // Dense memory for just the pixels of `box`, which keep their coordinates.
+  static Image holding(const Box& box, int64_t height, int64_t channels, float* memory);
+
+  float* pixel(int64_t image, int64_t y, int64_t x) const { return data + offset(image, y, x); }
+
+  Run run(int64_t image, int64_t y, Lattice x, int64_t channel = 0) const {
+    return {pixel(image, y, x.first) + channel * channel_stride, pixel_stride * x.step,
+            channel_stride};
+  }
+
+  Image subsample(Lattice y, Lattice x) const {
+    return {data,
+            offset(0, y.first, x.first),
+            image_stride,
+            row_stride * y.step,
+            pixel_stride * x.step,
+            channel_stride};
+  }
+
+  int64_t offset(int64_t image, int64_t y, int64_t x) const {
+    return origin + image * image_stride + y * row_stride + x * pixel_stride;
+  }
+};
+
+// Calls `visit(image, y, index)` for each of `rows`, where `index` counts from the first.
+template <class Visit>
+void for_each_row(Range rows, int64_t height, const Visit& visit) {
+  int64_t image = rows.begin / height;
+  int64_t y = rows.begin % height;
+  for (int64_t index = 0; index < rows.size(); ++index) {
+    visit(image, y, index);
+    if (++y == height) {
+      y = 0;
+      ++image;
+    }
+  }
+}
+
+// Calls `visit(image, part)` for each image that `box` touches. The part's rows are the image's.
+template <class Visit>
+void for_each_image(const Box& box, int64_t height, const Visit& visit) {
+  for (int64_t top = box.rows.begin / height * height; top < box.rows.end; top += height) {
+    const Range rows = box.rows.within({top, top + height});
+    visit(top / height, Box{{rows.begin - top, rows.end - top}, box.columns, box.channels});
+  }
+}
+
+// Bounds on the pieces that a kernel cuts its box into, so that its working set fits a cache and
+// its scratch does not grow with the picture.
+struct ChunkLimit {
+  int64_t pixels;
+  int64_t columns = pixels;
+};
+
+template <class Visit>
+void for_each_chunk(const Box& box, ChunkLimit limit, const Visit& visit) {
+  if (box.rows.empty() || box.columns.empty() || box.channels.empty()) return;
+  const int64_t across = ceil_div(box.columns.size(), limit.columns);
+  const int64_t down =
+      ceil_div(box.rows.size(), limit.pixels / ceil_div(box.columns.size(), across));
+  for (int64_t i = 0; i < down; ++i) {
+    for (int64_t j = 0; j < across; ++j) {
+      visit(Box{box.rows.part(i, down), box.columns.part(j, across), box.channels});
+    }
+  }
+}
+
+}  // namespace inlay::ops::cpu

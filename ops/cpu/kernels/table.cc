@@ -1,0 +1,20 @@
+// What dispatch.cc finds for this instruction set.
+
+#include "ops/cpu/kernels/simd.h"
+
+namespace inlay::ops::cpu::HWY_NAMESPACE {
+
+static_assert(kMaxPanelVectors * kLanes <= kMaxTileWidth);
+
+extern constexpr Kernels kKernels = {
+    .name = INLAY_INSTRUCTION_SET,
+    .lanes = kLanes,
+    .panel_vectors = kPanelVectors,
+    .max_panel_vectors = kMaxPanelVectors,
+    .gemm = gemm,
+    .depthwise = depthwise,
+    .gather = gather,
+    .sum = sum,
+};
+
+}  // namespace inlay::ops::cpu::HWY_NAMESPACE

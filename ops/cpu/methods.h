@@ -1,0 +1,30 @@
+// The CPU back end's methods. backend.cc lists them, and has already declined what none can do:
+// types other than f32, empty tensors, and weights that are not constant.
+
+#pragma once
+
+#include "ops/cpu/kernels/kernels.h"
+#include "ops/method.h"
+
+namespace inlay::ops::cpu {
+
+// conv.cc
+Answer propose_pointwise(const Kernels& kernels, const Request& request);
+Answer propose_depthwise(const Kernels& kernels, const Request& request);
+Answer propose_im2col(const Kernels& kernels, const Request& request);
+Answer propose_direct(const Kernels& kernels, const Request& request);
+Answer propose_dense(const Kernels& kernels, const Request& request);
+
+// deconv_gemm.cc and deconv_direct.cc
+Answer propose_gemm_deconv(const Kernels& kernels, const Request& request);
+Answer propose_direct_deconv(const Kernels& kernels, const Request& request);
+
+// pool.cc, resize.cc and elementwise.cc
+Answer propose_pool(const Kernels& kernels, const Request& request);
+Answer propose_global_pool(const Kernels& kernels, const Request& request);
+Answer propose_resize(const Kernels& kernels, const Request& request);
+Answer propose_elementwise(const Kernels& kernels, const Request& request);
+
+Proposal propose_copy(const TensorType& type, const Order& from, const Order& to, int threads);
+
+}  // namespace inlay::ops::cpu

@@ -1,0 +1,44 @@
+#include "ops/cpu/sink.h"
+
+namespace inlay::ops::cpu {
+
+Sink Sink::subsample(Lattice y, Lattice x, int64_t rows) const {
+  Sink part = {output.subsample(y, x), rows, stages};
+  for (int i = 0; i < kMaxOperands && operands[i].data != nullptr; ++i) {
+    part.operands[i] = operands[i].subsample(y, x);
+  }
+  return part;
+}
+
+void point_at_pixels(const Image& image, int64_t height, const Box& chunk, float** table) {
+  const int64_t columns = chunk.columns.size();
+  const int64_t stride = image.pixel_stride;
+  for_each_row(chunk.rows, height, [&](int64_t n, int64_t y, int64_t index) {
+    float* first = image.pixel(n, y, chunk.columns.begin);
+    for (int64_t x = 0; x < columns; ++x) table[index * columns + x] = first + x * stride;
+  });
+}
+
+ChunkStore::ChunkStore(const Sink& sink, const Box& chunk) : stages_(sink.stages) {
+  point_at_pixels(sink.output, sink.height, chunk, pixels_.data());
+  for (int i = 0; i < kMaxOperands && sink.operands[i].data != nullptr; ++i) {
+    point_at_pixels(sink.operands[i], sink.height, chunk, operands_[i].data());
+  }
+}
+
+Store ChunkStore::from(int64_t first) const {
+  Store store = {.pixels = &pixels_[first], .stages = stages_};
+  for (int i = 0; i < kMaxOperands; ++i) store.operands[i] = &operands_[i][first];
+  return store;
+}
+
+void pass_through(const Kernels& kernels, const Image& input, const Sink& sink, const Box& chunk) {
+  std::array<float*, kMaxChunkPixels> inputs;
+  point_at_pixels(input, sink.height, chunk, inputs.data());
+  kernels.gather({.inputs = inputs.data(),
+                  .pixels = chunk.pixels(),
+                  .channels = chunk.channels,
+                  .store = ChunkStore(sink, chunk).from()});
+}
+
+}  // namespace inlay::ops::cpu

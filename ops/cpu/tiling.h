@@ -1,0 +1,29 @@
+// Sharing a step among threads.
+
+#pragma once
+
+#include <cstdint>
+
+#include "ops/method.h"
+
+namespace inlay::ops::cpu {
+
+// Channels are cut at whole cache lines unless a method says otherwise.
+inline constexpr int64_t kLineFloats = kAlignment / sizeof(float);
+
+struct Sharing {
+  int threads = 1;
+
+  // Threads that split the pixels each read all the weights; those that split the channels each
+  // read the whole input. This says that the weights are the larger.
+  bool channels_first = false;
+  int64_t channel_granule = kLineFloats;
+};
+
+// For a layer with weights, once they are in the proposal.
+Sharing weighted_sharing(const Request& request, const Proposal& proposal, int64_t channel_granule);
+
+// Cuts `proposal.tiling.whole` into boxes, as finely as `proposal.cycles` makes worthwhile.
+void share_out(Proposal& proposal, Sharing sharing);
+
+}  // namespace inlay::ops::cpu
