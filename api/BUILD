@@ -7,9 +7,17 @@ cc_library(
 
 cc_library(
     name = "inlay",
-    visibility = ["//visibility:public"],
-    deps = [
-        ":headers",
+    srcs = glob(["*.cc"]),
+    implementation_deps = [
         "//base",
+        "//frontends/native",
+        "//frontends/onnx",
+        "//graph/passes",
+        "//ops/cpu",
+        "//ops/reference",
+        "//runtime:executor",
+        "//runtime/planner",
     ],
+    visibility = ["//visibility:public"],
+    deps = [":headers"],
 )

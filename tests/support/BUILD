@@ -16,3 +16,15 @@ cc_library(
         "@deps//:doctest",
     ],
 )
+
+cc_library(
+    name = "networks",
+    srcs = ["networks.cc"],
+    hdrs = ["networks.h"],
+    deps = [
+        "//ops/cpu",
+        "//runtime:executor",
+        "//runtime/planner",
+        "@deps//:doctest",
+    ],
+)

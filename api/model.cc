@@ -1,0 +1,100 @@
+#include "inlay/model.h"
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "base/fail.h"
+#include "frontends/native/native.h"
+#include "frontends/onnx/onnx.h"
+#include "graph/passes/passes.h"
+#include "graph/signature.h"
+#include "ops/reference/reference.h"
+#include "runtime/planner/planner.h"
+
+namespace inlay {
+
+struct Model::State {
+  // Constants are folded once here, so that all plans share the weights that come of it.
+  explicit State(const graph::Graph& read)
+      : graph(graph::fold_constants(read, ops::reference::evaluate)) {
+    release_pages();
+  }
+
+  // Reading and planning touch the small constants, and page in their neighbours with them.
+  void release_pages() const {
+    for (const graph::Value& value : graph.values()) {
+      if (value.constant) value.constant->bytes().release_pages();
+    }
+  }
+
+  graph::Graph graph;
+  std::shared_ptr<runtime::WeightCache> weight_cache = std::make_shared<runtime::WeightCache>();
+};
+
+namespace {
+
+namespace fs = std::filesystem;
+
+bool looks_like_json(std::string_view text) {
+  const size_t first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");  // A byte-order mark too.
+  return first != std::string_view::npos && text[first] == '{';
+}
+
+// The contents decide. The extension only picks the reader that will best explain a damaged file.
+graph::Graph read(const Bytes& bytes, const std::optional<fs::path>& path) {
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const fs::path extension = path ? path->extension() : "";
+  if (native::is_inlay(bytes)) return native::read(bytes);
+  if (looks_like_json(text) || extension == ".json") return native::read_json(bytes);
+  if (text.size() >= 8 && text.substr(4, 4) == "TFL3") {
+    unsupported("this is a TFLite model; Inlay reads .inlay, its JSON form, and ONNX");
+  }
+  if (extension == ".inlay") return native::read(bytes);
+  return onnx::read(bytes, path ? std::optional(fs::absolute(*path).parent_path()) : std::nullopt);
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Model Model::load(const fs::path& path) {
+  const Bytes bytes = Bytes::map(path);
+  return in_context(path.string(),
+                    [&] { return Model(std::make_shared<State>(read(bytes, path))); });
+}
+
+Model Model::load(std::span<const std::byte> bytes) {
+  return Model(std::make_shared<State>(read(Bytes::copy_of(bytes), std::nullopt)));
+}
+
+void Model::save(const fs::path& path) const {
+  OutputFile file(path);
+  (path.extension() == ".json" ? native::write_json : native::write)(state_->graph, file);
+  file.commit();
+}
+
+std::vector<TensorInfo> Model::inputs() const { return graph::inputs_of(state_->graph); }
+std::vector<TensorInfo> Model::outputs() const { return graph::outputs_of(state_->graph); }
+
+ModelSummary Model::summary() const {
+  ModelSummary summary = {state_->graph.name()};
+  for (const graph::Node& node : state_->graph.nodes()) {
+    ++summary.operators[std::string(graph::name_of(node.op))];
+  }
+  for (const graph::Value& value : state_->graph.values()) {
+    if (!value.constant) continue;
+    summary.parameters += value.constant->count();
+    summary.weights_bytes += byte_count(value.type);
+  }
+  return summary;
+}
+
+Plan Model::plan(const PlanOptions& options) const {
+  Plan plan(std::make_shared<runtime::Program>(
+      runtime::plan(state_->graph, options, state_->weight_cache)));
+  state_->release_pages();
+  return plan;
+}
+
+}  // namespace inlay

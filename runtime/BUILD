@@ -1,0 +1,35 @@
+package(default_visibility = [
+    "//api:__pkg__",
+    "//runtime:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "thread_pool",
+    srcs = ["thread_pool.cc"],
+    hdrs = ["thread_pool.h"],
+    deps = [
+        "//base",
+        "//ops:box",
+        "@deps//:highway",
+    ],
+)
+
+cc_library(
+    name = "program",
+    hdrs = ["program.h"],
+    deps = [
+        "//ops:method",
+        "//runtime/memory:storage",
+    ],
+)
+
+cc_library(
+    name = "executor",
+    srcs = ["executor.cc"],
+    hdrs = ["executor.h"],
+    deps = [
+        ":program",
+        ":thread_pool",
+    ],
+)

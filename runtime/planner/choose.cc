@@ -1,0 +1,145 @@
+#include "runtime/planner/choose.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "base/fail.h"
+#include "ops/fallback.h"
+
+namespace inlay::runtime {
+namespace {
+
+struct Candidate {
+  const ops::Method* method;
+  ops::Answer answer;
+  double cycles = 0;
+
+  bool applies() const { return std::holds_alternative<ops::Proposal>(answer); }
+};
+
+using Candidates = std::vector<Candidate>;
+
+Candidates::iterator cheapest(Candidates& candidates) {
+  return std::ranges::min_element(candidates, {}, [](const Candidate& candidate) {
+    return std::pair(!candidate.applies(), candidate.cycles);
+  });
+}
+
+Candidates::iterator named(Candidates& candidates, const std::string& name,
+                           const graph::Node& node) {
+  std::vector<std::string_view> names;
+  for (const Candidate& candidate : candidates) names.push_back(candidate.method->name);
+  const auto found = candidates.begin() + (std::ranges::find(names, name) - names.begin());
+  require(found != candidates.end(), "node '{}': {} has no method '{}' here; it has {}", node.name,
+          graph::name_of(node.op), name, fmt::join(names, ", "));
+  if (const auto* decline = std::get_if<ops::Decline>(&found->answer)) {
+    fail(ErrorCode::invalid, "node '{}': method '{}' cannot apply: {}", node.name, name,
+         decline->reason);
+  }
+  return found;
+}
+
+std::string why_it_lost(const Candidate& loser, const Candidate& winner, bool forced) {
+  if (const auto* decline = std::get_if<ops::Decline>(&loser.answer)) return decline->reason;
+  if (forced) return fmt::format("{} was asked for", winner.method->name);
+  if (loser.cycles == winner.cycles) {
+    return fmt::format("here it would do the same work as {}", winner.method->name);
+  }
+  return fmt::format("estimated at {:.2f}x the time of {}", loser.cycles / winner.cycles,
+                     winner.method->name);
+}
+
+}  // namespace
+
+Chooser::Chooser(const ops::Backend& backend, std::map<std::string, std::string> forced)
+    : backend_(backend), forced_(std::move(forced)) {}
+
+const std::string* Chooser::forced_method(const graph::Node& node) {
+  const std::string* method = nullptr;
+  for (const std::string& key : {std::string(graph::name_of(node.op)), node.name}) {
+    if (const auto entry = forced_.find(key); entry != forced_.end()) {
+      used_.insert(key);
+      method = &entry->second;
+    }
+  }
+  return method;
+}
+
+void Chooser::check_all_forced_were_used() const {
+  for (const auto& [key, method] : forced_) {
+    require(used_.contains(key),
+            "method '{}' was asked for '{}', but no node that takes a method has that name or "
+            "operator; the plan lists them",
+            method, key);
+  }
+}
+
+double Chooser::total_cycles(const ops::Request& request, const ops::Proposal& proposal) const {
+  const auto copy = [&](graph::ValueId value, const ops::Order& from, const ops::Order& to) {
+    return backend_.copy(request.graph.value(value).type, from, to, 1).cycles;
+  };
+  const auto relayout = [&](graph::ValueId value, const ops::Order& from, const ops::Order& to) {
+    return ops::same_layout(request.graph.sizes(value), from, to) ? 0 : copy(value, from, to);
+  };
+
+  double cycles = proposal.cycles;
+  for (const ops::Operand& input : proposal.inputs) {
+    if (input.value == graph::kAbsent || request.graph.constant(input.value) != nullptr) continue;
+    cycles += relayout(input.value, request.orders[input.value], input.order);
+  }
+  const graph::ValueId result = request.chain.back()->output;
+  const ops::Order& order = proposal.output_order;
+  if (proposal.nodes < request.chain.size())
+    cycles += copy(result, order, order);  // One more pass.
+  if (request.ends_in_output) cycles += relayout(result, order, ops::row_major(order.size()));
+  return cycles;
+}
+
+Choice Chooser::choose(ops::Request request) {
+  const graph::Node& node = request.node();
+  const std::string* forced = forced_method(node);
+
+  // A node with a method of its own cannot be fused into this one.
+  const auto own_step = std::find_if(request.chain.begin() + 1, request.chain.end(),
+                                     [&](const graph::Node* next) { return forced_method(*next); });
+  request.ends_in_output &= own_step == request.chain.end();
+  request.chain = {request.chain.begin(), own_step};
+
+  Candidates candidates;
+  const auto ask = [&](const ops::Method& method) {
+    Candidate& candidate = candidates.emplace_back(&method, method.propose(request));
+    if (const auto* proposal = std::get_if<ops::Proposal>(&candidate.answer)) {
+      candidate.cycles = total_cycles(request, *proposal);
+    }
+  };
+  for (const ops::Method& method : backend_.methods) {
+    if (method.serves(node.op)) ask(method);
+  }
+
+  // The reference takes part only when it has to.
+  const ops::Method reference = ops::reference_method();
+  const bool settled = std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+    return forced != nullptr ? candidate.method->name == *forced : candidate.applies();
+  });
+  if (!settled) ask(reference);
+
+  const auto winner = forced != nullptr ? named(candidates, *forced, node) : cheapest(candidates);
+  Choice choice = {std::string(winner->method->name), std::string(winner->method->backend)};
+  for (const Candidate& loser : candidates) {
+    if (&loser == &*winner) continue;
+    choice.rejected.push_back(
+        {std::string(loser.method->name), why_it_lost(loser, *winner, forced != nullptr)});
+  }
+  choice.proposal = std::get<ops::Proposal>(std::move(winner->answer));
+  if (forced != nullptr) {
+    choice.proposal.reason.insert(0, "asked for: ");
+  } else if (choice.backend != backend_.name) {
+    choice.proposal.reason.insert(0, fmt::format("no {} method applies: ", backend_.name));
+  }
+  return choice;
+}
+
+}  // namespace inlay::runtime

@@ -1,0 +1,43 @@
+// Picks a method for a node: the cheapest that applies, counting the copies that its layouts would
+// need, unless the user has named one. It keeps the losers, and why they lost.
+
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "inlay/plan_report.h"
+#include "ops/method.h"
+
+namespace inlay::runtime {
+
+struct Choice {
+  std::string method;
+  std::string backend;
+  ops::Proposal proposal;
+  std::vector<RejectedMethod> rejected;
+};
+
+class Chooser {
+ public:
+  // `forced` is PlanOptions::methods.
+  Chooser(const ops::Backend& backend, std::map<std::string, std::string> forced);
+
+  // The choice may cover only the start of the request's chain.
+  Choice choose(ops::Request request);
+
+  // Throws if a forced method's key has matched no node, which is usually a typing slip.
+  void check_all_forced_were_used() const;
+
+ private:
+  const std::string* forced_method(const graph::Node& node);
+  double total_cycles(const ops::Request& request, const ops::Proposal& proposal) const;
+
+  const ops::Backend& backend_;
+  std::map<std::string, std::string> forced_;
+  std::set<std::string> used_;
+};
+
+}  // namespace inlay::runtime

@@ -1,0 +1,102 @@
+#include "runtime/planner/share.h"
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+namespace inlay::runtime {
+namespace {
+
+// Whether a tensor takes up all of a buffer in the arena.
+bool fills_a_buffer(const Schedule& schedule, TensorId id) {
+  const Tensor& root = schedule.tensors[schedule.locate(id).root];
+  return std::holds_alternative<InArena>(root.home) && root.bytes() == schedule.tensors[id].bytes();
+}
+
+bool same_layout(const Tensor& a, const Tensor& b) {
+  return a.sizes == b.sizes && ops::same_layout(a.sizes, a.order, b.order);
+}
+
+// How many of a tensor's significant axes, from the innermost out, leave no gaps.
+size_t dense_axes(const Tensor& tensor, const Sizes& strides) {
+  const Sizes dense = ops::dense_strides(tensor.sizes, tensor.order);
+  const ops::Order axes = ops::significant_axes(tensor.sizes, tensor.order);
+  const auto gap = std::find_if(axes.rbegin(), axes.rend(),
+                                [&](int64_t axis) { return strides[axis] != dense[axis]; });
+  return gap - axes.rbegin();
+}
+
+// Moves `from`, with all its views, to where `to` is. `reshaped` marks the roots with an overlay.
+bool try_to_move(Schedule& schedule, TensorId from, TensorId to,
+                 const std::vector<bool>& reshaped) {
+  const Tensor& target = schedule.tensors[to];
+  if (!fills_a_buffer(schedule, from) || !same_layout(schedule.tensors[from], target)) return false;
+
+  const TensorId root = schedule.locate(from).root;
+  const size_t dense = dense_axes(target, schedule.locate(to).strides);
+  if (dense == ops::significant_axes(target.sizes, target.order).size()) {
+    schedule.tensors[root].home = Overlay{to};
+    return true;
+  }
+  // Kernels take gaps between pixels but not within them, and an overlay takes none.
+  if (dense == 0 || root != from || reshaped[root]) return false;
+  const size_t rank = target.sizes.size();
+  schedule.tensors[root].home = Region{to, ops::row_major(rank), Sizes(rank)};
+  return true;
+}
+
+// Whether the step reads the buffer of input `index` only as that very tensor, element by element.
+bool may_overwrite(const Schedule& schedule, const Step& step, size_t index) {
+  const TensorId id = step.inputs[index];
+  for (size_t i = 0; i < step.proposal.inputs.size(); ++i) {
+    const TensorId other = step.inputs[i];
+    if (other == kNoTensor || schedule.locate(other).root != schedule.locate(id).root) continue;
+    if (other != id || !step.proposal.inputs[i].may_overwrite) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void elide_copies(Schedule& schedule) {
+  std::vector<bool> reshaped(schedule.tensors.size());
+  for (const Tensor& tensor : schedule.tensors) {
+    const auto* overlay = std::get_if<Overlay>(&tensor.home);
+    if (overlay != nullptr) reshaped[schedule.locate(overlay->parent).root] = true;
+  }
+
+  // Last first, so that a concatenation has its final strides before anything moves into it.
+  for (Step& step : std::views::reverse(schedule.steps)) {
+    if (step.kind == Step::Kind::other) continue;
+    if (!try_to_move(schedule, step.inputs[0], step.output, reshaped)) continue;
+    step.proposal = {};
+    step.report.method = "in_place";
+    step.report.reason = "the operand is computed in its place, so nothing is copied";
+  }
+  std::erase_if(schedule.steps, [](const Step& step) {
+    return step.kind == Step::Kind::output_copy && !step.proposal.kernel;
+  });
+}
+
+void overwrite_inputs(Schedule& schedule) {
+  std::vector<ops::Range> lifetimes = schedule.lifetimes();
+  for (int64_t index = 0; index < std::ssize(schedule.steps); ++index) {
+    Step& step = schedule.steps[index];
+    Tensor& output = schedule.tensors[step.output];
+    for (size_t i = 0; i < step.proposal.inputs.size(); ++i) {
+      const TensorId input = step.inputs[i];
+      if (!step.proposal.inputs[i].may_overwrite || !std::holds_alternative<InArena>(output.home)) {
+        continue;
+      }
+      const TensorId root = schedule.locate(input).root;
+      if (lifetimes[root].end == index + 1 && fills_a_buffer(schedule, input) &&
+          same_layout(schedule.tensors[input], output) && may_overwrite(schedule, step, i)) {
+        output.home = Overlay{root};
+        lifetimes[root].end = lifetimes[step.output].end;
+        step.report.reason += "; in place over '" + schedule.tensors[input].name + "'";
+      }
+    }
+  }
+}
+
+}  // namespace inlay::runtime

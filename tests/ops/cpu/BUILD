@@ -1,0 +1,12 @@
+load("//tests:test.bzl", "inlay_test")
+
+inlay_test(
+    name = "convolution_test",
+    size = "medium",
+    deps = ["//tests/support:networks"],
+)
+
+inlay_test(
+    name = "layers_test",
+    deps = ["//tests/support:networks"],
+)

@@ -1,0 +1,20 @@
+load("//tests:test.bzl", "inlay_test")
+
+inlay_test(
+    name = "planner_test",
+    deps = [
+        "//runtime/memory:packing",
+        "//tests/support:networks",
+    ],
+)
+
+inlay_test(
+    name = "random_graphs_test",
+    size = "medium",
+    deps = ["//tests/support:networks"],
+)
+
+inlay_test(
+    name = "thread_pool_test",
+    deps = ["//runtime:thread_pool"],
+)
