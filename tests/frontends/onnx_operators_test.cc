@@ -117,6 +117,9 @@ TEST_CASE("Gemm scales, transposes and broadcasts") {
                integer("transA", 1) + real("alpha", 2) + real("beta", 0.5)),
         {1, 1}, {20204});
   check(single("Gemm", 13, {kMatrix, b, scalar(NAN)}, real("beta", 0)), {2, 1}, {321, 654});
+  check(single("Gemm", 29, {floats({3}, {1, 2, 3}), b, scalar(1)}), {1}, {322});
+  check(single("Gemm", 29, {floats({1, 3, 1}, {1, 2, 3}), b}, integer("transA", 1)), {1, 1, 1},
+        {321});
 
   const graph::Graph graph = single("Gemm", 13, {kMatrix, b, scalar(1)}, named("dense"));
   CHECK(graph.nodes().front().name == "dense");
