@@ -6,6 +6,7 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -33,10 +34,12 @@ Encoding encode(const graph::Graph& graph, Weights placement);
 // of `weights`, and no reference to `buffer`.
 graph::Graph decode(std::span<const uint8_t> buffer, const Bytes& weights);
 
-// A copy of a list that may be absent.
+// A copy of a list that may be absent, or misaligned: the verifier lets a list of longs be that.
 template <class T>
 std::vector<T> to_vector(const flatbuffers::Vector<T>* list) {
-  return list != nullptr ? std::vector<T>(list->begin(), list->end()) : std::vector<T>();
+  std::vector<T> copy(flatbuffers::VectorLength(list));
+  if (!copy.empty()) std::memcpy(copy.data(), list->Data(), copy.size() * sizeof(T));
+  return copy;
 }
 
 }  // namespace inlay::native
