@@ -29,7 +29,9 @@ def run(tmp_path):
         output_files = [tmp_path / f"output{i}.npy" for i in range(output_count)]
         for file, array in zip(input_files, inputs, strict=True):
             np.save(file, array)
-        inlay.call("run", model, "-i", *input_files, "-o", *output_files, *options)
+        reads = (f"--input={file}" for file in input_files)
+        writes = (f"--output={file}" for file in output_files)
+        inlay.call("run", model, *reads, *writes, *options)
         outputs = [np.load(file) for file in output_files]
         for file in input_files + output_files:
             file.unlink()

@@ -1,5 +1,7 @@
 """A model of one ONNX node, with its inputs and the oracle that knows its result."""
 
+import copy
+
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
@@ -35,6 +37,13 @@ class Case:
     def __repr__(self):
         attributes = (f"{name}={value}" for name, value in self.attributes.items())
         return f"{self.op}-{self.opset}({', '.join([*map(repr, self.operands), *attributes])})"
+
+    def judged_as(self, **attributes):
+        """The same case, but its oracle sees these attributes, which must mean the same."""
+        respelled, _ = Case(self.op, *self.operands, opset=self.opset, **attributes).build()
+        judged = copy.copy(self)
+        judged.oracle = lambda _, inputs: self.oracle(respelled, inputs)
+        return judged
 
     def build(self):
         """The model, and an array for each of its inputs."""

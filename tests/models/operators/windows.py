@@ -1,7 +1,6 @@
 """Seeded convolutions, deconvolutions and pools, with their attributes drawn in combination."""
 
 import itertools
-from functools import partial
 from random import Random
 
 from tests.models.operators.case import Case, Input, Weights
@@ -34,6 +33,9 @@ class Window:
 
     def attributes(self):
         return {"kernel_shape": self.kernel, "strides": self.strides, "dilations": self.dilations}
+
+    def leaves_gaps(self):
+        return any(stride > span for stride, span in zip(self.strides, self.spans, strict=True))
 
     def same_pads(self, padding):
         """The pads that SAME_UPPER or SAME_LOWER stands for, by the standard's formula."""
@@ -85,7 +87,7 @@ def conv_transpose(random, rank, padding, grouping, sizing):
         attributes[sizing] = [
             (size - 1) * stride + random.randrange(1, span + stride) for size, stride, span in axes
         ]
-    return Case(
+    case = Case(
         "ConvTranspose",
         window.input(groups * inputs),
         Weights(groups * inputs, outputs, *window.kernel),
@@ -93,18 +95,28 @@ def conv_transpose(random, rank, padding, grouping, sizing):
         group=groups,
         **attributes,
     )
+    if padding.startswith("SAME") and sizing != "output_shape" and window.leaves_gaps():
+        # The standard asks for size * stride. ONNX Runtime stops at the last tap unless told so.
+        sizes = [size * stride for size, stride in zip(window.sizes, window.strides, strict=True)]
+        return case.judged_as(**case.attributes, output_shape=sizes)
+    return case
 
 
 def pool(random, rank, padding, ceil_mode, kind):
     window = Window(random, rank, largest_dilation=2)  # Keeps pads under the kernel's size.
-    op, attributes = kind
-    x = window.input(random.choice(CHANNELS))
-    make_case = partial(Case, op, x, opset=22, **attributes, **window.attributes())
-    case = make_case(ceil_mode=ceil_mode, **padding_attributes(random, padding, window.kernel))
+    op, counting = kind
+    attributes = window.attributes() | counting
+    case = Case(
+        op,
+        window.input(random.choice(CHANNELS)),
+        opset=22,
+        ceil_mode=ceil_mode,
+        **attributes,
+        **padding_attributes(random, padding, window.kernel),
+    )
     if padding.startswith("SAME"):
-        # Both oracles work a pool's SAME out wrongly, so ONNX Runtime is told the pads.
-        padded_model, _ = make_case(pads=window.same_pads(padding)).build()
-        case.oracle = lambda _, inputs: onnx_runtime(padded_model, inputs)
+        # With dilation or gaps, both oracles work a pool's SAME out wrongly.
+        return case.judged_as(**attributes, pads=window.same_pads(padding))
     return case
 
 
