@@ -1,0 +1,16 @@
+load("//tests:test.bzl", "inlay_test")
+
+[
+    inlay_test(
+        name = name,
+        deps = [
+            "//graph/passes",
+            "//ops/reference",
+            "//tests/graph:sketch",
+        ],
+    )
+    for name in [
+        "passes_test",
+        "simplify_test",
+    ]
+]

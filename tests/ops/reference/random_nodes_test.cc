@@ -1,0 +1,106 @@
+// Nodes with arbitrary attributes and operands, as a damaged file would give them. Each must be
+// refused or computed. Under --config=asan this shows that the kernels need no checks of their own.
+
+#include <doctest/doctest.h>
+
+#include <array>
+#include <limits>
+#include <random>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "inlay/error.h"
+#include "ops/reference/reference.h"
+#include "tests/graph/sketch.h"
+
+namespace inlay::testing {
+namespace {
+
+using namespace graph;
+
+constexpr int kTrials = 4000;
+constexpr int64_t kMaxComputedBytes = 1 << 16;
+
+class Dice {
+ public:
+  int64_t between(int64_t low, int64_t high) {
+    return std::uniform_int_distribution(low, high)(engine_);
+  }
+  bool one_in(int64_t count) { return between(1, count) == 1; }
+
+  // Usually plausible, so that a fair share of nodes is accepted.
+  int64_t integer() {
+    using Limits = std::numeric_limits<int64_t>;
+    constexpr auto kExtremes =
+        std::to_array<int64_t>({Limits::min(), Limits::max(), 1 << 16, int64_t{1} << 31});
+    if (one_in(20)) return kExtremes[between(0, std::ssize(kExtremes) - 1)];
+    return one_in(3) ? between(-3, 4) : between(1, 2);
+  }
+
+  Sizes integers(int64_t count) {
+    Sizes result(count);
+    for (int64_t& entry : result) entry = integer();
+    return result;
+  }
+
+  template <class T>
+  void fill(T& attribute) {
+    if constexpr (std::is_same_v<T, Sizes>) {
+      if (one_in(3)) attribute = integers(between(1, 2));
+    } else if (one_in(3)) {
+      attribute = static_cast<T>(integer());
+    }
+  }
+
+  Constant tensor(int64_t rank) {
+    Sizes sizes(rank);
+    for (int64_t& size : sizes) size = one_in(2) ? 2 : between(0, 3);
+    return random_floats(sizes, engine_, -1, 3);
+  }
+
+  Constant operand(int64_t rank) {
+    if (one_in(2)) return tensor(one_in(2) ? rank : 1);
+    return list(integers(one_in(2) ? rank : between(0, 2 * rank)));
+  }
+
+ private:
+  std::mt19937 engine_{4};
+};
+
+template <class Operator>
+bool computes_a_random_node(Dice& dice) {
+  Operator op;
+  Operator::fields(op, [&](const char* /*name*/, auto& attribute) { dice.fill(attribute); });
+  Sketch g;
+  const int64_t rank = dice.between(0, 4);
+  std::vector<ValueId> inputs = {g.fixed(dice.tensor(rank))};
+  for (int64_t more = dice.between(0, dice.one_in(4) ? 4 : 1); more > 0; --more) {
+    inputs.push_back(dice.one_in(8) ? kAbsent : g.fixed(dice.operand(rank)));
+  }
+  if constexpr (std::is_same_v<Operator, BatchNorm>) inputs.resize(5, inputs.back());
+  try {
+    const TensorType type = g.value(g.node(op, inputs)).type;
+    if (byte_count(type) > kMaxComputedBytes) return false;
+    return ops::reference::evaluate(g, g.nodes()[0]).sizes() == to_sizes(type.shape);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+template <class Operator>
+void try_random_nodes() {
+  Dice dice;
+  int computed = 0;
+  for (int trial = 0; trial < kTrials; ++trial) computed += computes_a_random_node<Operator>(dice);
+  CHECK_MESSAGE(computed > 0, "nothing was accepted of ", Operator::kName);
+}
+
+TEST_CASE("a random node is refused or computed") {
+  []<class... Operators>(const std::variant<Operators...>&) {
+    (try_random_nodes<Operators>(), ...);
+  }(Op{});
+}
+
+}  // namespace
+}  // namespace inlay::testing
