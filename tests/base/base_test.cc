@@ -52,6 +52,7 @@ TEST_CASE("an output file replaces the old one only on commit") {
   fs::create_directory(directory);
   write_file(directory / "result", "old");
   fs::permissions(directory / "result", fs::perms::owner_read | fs::perms::owner_write);
+  const OutputFile unused(directory / "result");
   OutputFile(directory / "result").write(std::as_bytes(std::span("abandoned")));
   CHECK(read_file(directory / "result") == "old");
   CHECK(std::distance(fs::directory_iterator(directory), {}) == 1);

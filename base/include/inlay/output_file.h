@@ -13,17 +13,25 @@ namespace inlay {
 // directly. Serves one thread at a time.
 class OutputFile {
  public:
+  // Throws if the path cannot be written. Nothing is on disk until the first write, so a program
+  // can check its paths first, and be interrupted in the long work that follows.
   explicit OutputFile(const std::filesystem::path& path);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::span<const std::byte> bytes);
+
+  // Waits for the disk. Flush several files before committing any, and a full disk changes none.
+  void flush();
   void commit();
 
  private:
+  int descriptor();
+  void discard();
+
   std::filesystem::path path_;
-  std::filesystem::path temporary_;  // Empty once committed, or when writing directly.
+  std::filesystem::path temporary_;  // Empty when writing directly.
   int descriptor_ = -1;
 };
 

@@ -34,7 +34,10 @@ class TensorWriter {
   TensorWriter(const std::filesystem::path& path, const TensorInfo& output, const Shape& declared,
                const PixelFormat& format);
 
-  void write(const Tensor& tensor) { encode_(tensor, file_); }
+  void write(const Tensor& tensor) {
+    encode_(tensor, file_);
+    file_.flush();
+  }
   void commit() { file_.commit(); }
 
  private:
