@@ -2,7 +2,7 @@
 # Creates the pinned environments under .env/ on first use. Sourced by ./inlay and ./dev.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-ENVS=$ROOT/.env
+ENVS=$(readlink -f "$ROOT/.env") # Several checkouts may link to one.
 PINS=$ROOT/third_party/pins
 MICROMAMBA_RELEASE=https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0
 

@@ -106,8 +106,8 @@ class PhasedDeconv {
 
   void run(const Image& input, const Sink& sink, const Call& call) const {
     const Box& box = call.box;
-    for (int64_t top = box.rows.begin; top < box.rows.end; top += stripe_rows_) {
-      const Box stripe = {box.rows.within({top, top + stripe_rows_}), box.columns, box.channels};
+    for (int64_t top = box.rows.begin; top < box.rows.end; top = stripe_end(top)) {
+      const Box stripe = {box.rows.within({top, stripe_end(top)}), box.columns, box.channels};
       for (size_t i = 0; i < parts_.size(); ++i) {
         const auto* weights = reinterpret_cast<const float*>(call.weights[i]);
         if (merged_) {
@@ -120,6 +120,13 @@ class PhasedDeconv {
   }
 
  private:
+  // Stripes end where the phases start over, or merged ones would compute the last row twice.
+  int64_t stripe_end(int64_t top) const {
+    const int64_t end = top + stripe_rows_;
+    const int64_t uncropped = end % geometry_.y.output + geometry_.y.begin;
+    return end + round_up(uncropped, geometry_.y.stride) - uncropped;
+  }
+
   // The box of a part's convolution that gives the part's share of `box`.
   Box covering(const Part& part, const Box& box) const {
     const int64_t height = geometry_.y.output;

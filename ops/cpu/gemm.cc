@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <utility>
 
 #include "ops/cpu/sink.h"
@@ -10,22 +9,16 @@
 namespace inlay::ops::cpu {
 namespace {
 
-int64_t knob(const char* name, int64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::atoll(text) : otherwise;
-}
+// The most floats in a block of one panel. It, and the block being fetched, take a quarter of a
+// small second-level cache.
+constexpr int64_t kBlockFloats = 16 << 10;
 
-// The most floats in a block of one panel.
-const int64_t kBlockFloats = knob("BLOCK", 8 << 10);
+// Weights up to this size stay in that cache from one chunk to the next.
+constexpr int64_t kResidentWeightFloats = 32 << 10;
 
-// Weights up to this size stay in the second-level cache from one chunk to the next.
-const int64_t kResidentWeightFloats = knob("RESIDENT", 32 << 10);
-
-// With resident weights, a chunk is small enough for its inputs and outputs to stay in the
-// first-level cache. Otherwise it fills part of the second, so that weights are fetched less often.
-const int64_t kSmallChunkFloats = knob("SMALL", 4 << 10);
-const int64_t kLargeChunkFloats = knob("LARGE", 56 << 10);
-const int64_t kMinChunkPixels = knob("MINPIX", 48);
+// A chunk's inputs should fit there too, but fewer pixels than this would wait for their weights.
+constexpr int64_t kChunkFloats = 96 << 10;
+constexpr int64_t kMinChunkPixels = 96;
 
 // Bounds the table of inputs when there are many taps.
 constexpr int64_t kMaxTablePointers = 8 << 10;
@@ -58,11 +51,7 @@ Gemm::Gemm(const Kernels& kernels, Filter filter, Segments segments, ScratchLayo
   }
   if (blocks_.empty()) blocks_.emplace_back();  // No taps: the bias still has to be stored.
 
-  const int64_t inputs = segments.depth * matrix_.filter().groups;
-  const int64_t outputs = std::ssize(matrix_.filter().columns);
-  const int64_t fitting = matrix_.floats() <= kResidentWeightFloats
-                              ? kSmallChunkFloats / (inputs + outputs)
-                              : kLargeChunkFloats / inputs;
+  const int64_t fitting = kChunkFloats / (segments.depth * matrix_.filter().groups);
   chunk_pixels_ = std::min(std::clamp(fitting, kMinChunkPixels, kMaxChunkPixels),
                            ceil_div(kMaxTablePointers, segments.count + 1));
   if (blocks_.size() > 1) {

@@ -82,7 +82,8 @@ class PoolKernel {
     for_each_row(chunk.rows, geometry_.y.output, [&](int64_t /*n*/, int64_t y, int64_t /*index*/) {
       const int64_t rows = counted_taps(geometry_.y, y, count_padding_);
       for (int64_t x = chunk.columns.begin; x < chunk.columns.end; ++x) {
-        *next++ = 1 / static_cast<float>(rows * counted_taps(geometry_.x, x, count_padding_));
+        const int64_t counted = rows * counted_taps(geometry_.x, x, count_padding_);
+        *next++ = 1 / static_cast<float>(std::max<int64_t>(counted, 1));
       }
     });
     for (int64_t tap = 1; tap < taps_; ++tap) next = std::copy_n(weights, chunk.pixels(), next);

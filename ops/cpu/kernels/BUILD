@@ -25,6 +25,8 @@ cc_library(
                 "kernels.h",
             ],
         ),
+        # The compiler's own vectoriser only pairs up scalar stores here, which then stall loads.
+        copts = ["-fno-tree-vectorize"],
         local_defines = [
             "HWY_BASELINE_TARGETS=" + target,
             "HWY_COMPILE_ONLY_STATIC",

@@ -21,8 +21,8 @@ HWY_INLINE Vector hyperbolic_tangent(Vector v) {
 
 }  // namespace
 
-void apply_in_memory(const Stage& stage, const Store& to, Place place, int pixels, int vectors,
-                     float* values) {
+void apply_in_memory(const Stage& stage, const Store& to, const Place& place, int pixels,
+                     int vectors, float* values) {
   const auto unary = [&](const auto& function) HWY_ATTR {
     for (float* v = values; v < values + kLanes * pixels * vectors; v += kLanes) {
       store(function(load(v)), v);

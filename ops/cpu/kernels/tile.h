@@ -46,8 +46,8 @@ struct Place {
 };
 
 // Applies a stage to a tile that has been written to `values`.
-void apply_in_memory(const Stage& stage, const Store& store, Place place, int pixels, int vectors,
-                     float* values);
+void apply_in_memory(const Stage& stage, const Store& store, const Place& place, int pixels,
+                     int vectors, float* values);
 
 template <int Pixels, int Vectors>
 class Tile {
@@ -84,9 +84,10 @@ class Tile {
   HWY_INLINE void finish(const Store& to, Place place) {
     for (const Stage& stage : to.stages) apply(stage, to, place);
 
+    float* const* pixels = to.pixels + place.pixel;
     const auto write_by = [&](const auto& store_last) HWY_ATTR {
       unroll<Pixels>([&](auto p) HWY_ATTR {
-        float* pixel = to.pixels[place.pixel + p] + place.channel;
+        float* pixel = pixels[p] + place.channel;
         unroll<Vectors - 1>([&](auto v) HWY_ATTR { store(at(p, v), pixel + v * kLanes); });
         store_last(at(p, Vectors - 1), pixel + (Vectors - 1) * kLanes);
       });
@@ -135,7 +136,9 @@ class Tile {
       unroll<Pixels>([&](auto p) HWY_ATTR {
         unroll<Vectors>([&](auto v) HWY_ATTR { store(at(p, v), slot(p, v)); });
       });
-      apply_in_memory(stage, to, place, Pixels, Vectors, values.data());
+      // A copy, or taking its address would keep `place` in memory on the common paths too.
+      apply_in_memory(stage, to, {place.pixel, place.channel, place.last_lanes}, Pixels, Vectors,
+                      values.data());
       fill([&](int p, int v) HWY_ATTR { return load(slot(p, v)); });
     }
   }

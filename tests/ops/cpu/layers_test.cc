@@ -45,8 +45,8 @@ TEST_CASE("pooling") {
       pool.kernel.push_back(net.between(1, 4));
       pool.window.strides.push_back(net.between(1, 3));
       pool.window.dilations.push_back(net.between(1, 2));
-      pool.window.pads_begin.push_back(net.between(0, pool.kernel.back() - 1));
-      pool.window.pads_end.push_back(net.between(0, pool.kernel.back() - 1));
+      pool.window.pads_begin.push_back(net.between(0, 3));
+      pool.window.pads_end.push_back(net.between(0, 3));
     }
     net.output(net.unary(UnaryKind::leaky_relu, net.add(pool, {net.input(sizes)})));
     check_method(net, "window");
