@@ -23,6 +23,9 @@ struct StepReport {
   std::vector<RejectedMethod> rejected;
   std::string output;  // The result's type and layout, as in "f32 1x64x56x56 nhwc".
   int64_t flops = 0;   // Direct arithmetic: two for each multiply-add with a weight.
+
+  // In a model with quantised parts, why this step computes in floating point. Otherwise empty.
+  std::string float_reason;
 };
 
 // A range of an arena. Tensors that are views of a buffer, or overwrite it, are not listed again.
