@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
+#include "inlay/opencl_handles.h"
 #include "inlay/types.h"
 
 namespace inlay {
@@ -13,6 +15,39 @@ namespace inlay {
 enum class Backend : uint8_t {
   cpu,        // Vector instructions and threads.
   reference,  // Plain loops over the graph as written, with no fusion. Slow; for checking.
+  opencl,     // A GPU, or any other OpenCL 1.2 device.
+};
+
+// The least accuracy that a plan may give f32 layers. Sums are f32 throughout, and so are the
+// caller's tensors. A back end that would gain nothing keeps to f32.
+enum class Precision : uint8_t {
+  f32,
+  tf32,  // The factors of matrix products keep 11 significant bits.
+  f16,   // Weights, and the tensors between layers, are stored as f16.
+};
+
+struct OpenClOptions {
+  // An index into opencl_devices(), which lists GPUs first.
+  int device = 0;
+
+  // The caller's own in-order queue, which also gives the context and the device. It is retained.
+  OpenClQueue queue = nullptr;
+
+  // Whether run() is given OpenCL buffers rather than host memory.
+  bool inputs_on_device = false;
+  bool outputs_on_device = false;
+
+  // Whether an operator with no device kernel runs on the CPU. Otherwise it is an error.
+  bool allow_fallback = true;
+
+  // Keeps to standard OpenCL C, even where the device is known to offer more.
+  bool portable = false;
+
+  // Takes Session::step_times() from OpenCL events, which slows a run down.
+  bool profile = false;
+
+  // The folder for compiled kernels; empty for none. By default, inlay/kernels in the user's cache.
+  std::optional<std::string> kernel_cache;
 };
 
 struct PlanOptions {
@@ -30,6 +65,9 @@ struct PlanOptions {
 
   // One of `CpuInfo::instruction_sets`. Empty means the best.
   std::string instruction_set;
+
+  Precision precision = Precision::f32;
+  OpenClOptions opencl;
 };
 
 }  // namespace inlay

@@ -32,7 +32,7 @@ struct StepReport {
 struct BufferReport {
   std::string name;
   std::string kind;   // "activation" or "scratch".
-  std::string group;  // The arena that it lies in.
+  std::string group;  // The arena that it lies in: "host", "device", "device 2" and so on.
   int64_t offset = 0;
   int64_t bytes = 0;
   int64_t first = 0;  // Steps, inclusive.
@@ -46,6 +46,7 @@ struct MemoryReport {
   int64_t lower_bound_bytes = 0;  // The most bytes alive at one step. No placement needs less.
   int64_t unshared_bytes = 0;     // What the buffers would take side by side.
   int64_t total_bytes = 0;        // Weights and arena.
+  int64_t device_bytes = 0;       // The part of the total that is on the OpenCL device.
 };
 
 struct PlanReport {
@@ -54,6 +55,7 @@ struct PlanReport {
   std::vector<StepReport> steps;
   std::vector<BufferReport> buffers;
   MemoryReport memory;
+  std::string device;  // The OpenCL device's name, if there is one.
 };
 
 }  // namespace inlay

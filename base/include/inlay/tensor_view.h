@@ -7,6 +7,7 @@
 #include <span>
 #include <type_traits>
 
+#include "inlay/opencl_handles.h"
 #include "inlay/types.h"
 
 namespace inlay {
@@ -27,10 +28,18 @@ struct BasicTensorView {
   BasicTensorView(Void* data, DType dtype, const Sizes& sizes)
       : data(data), dtype(dtype), count(element_count(sizes)), sizes(&sizes) {}
 
+  // The start of an OpenCL buffer, for a plan that has its inputs or outputs on the device.
+  static BasicTensorView on_device(OpenClBuffer buffer, DType dtype, const Sizes& sizes) {
+    BasicTensorView view(nullptr, dtype, sizes);
+    view.buffer = buffer;
+    return view;
+  }
+
   Void* data;
   DType dtype;
   int64_t count;
   const Sizes* sizes = nullptr;
+  OpenClBuffer buffer = nullptr;
 };
 
 using InputView = BasicTensorView<const void>;
