@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # `./dev lint [--fix] [FILE...]`: every linter, on these files or on the whole checkout.
 # --fix first applies the formatters, and the safe fixes of ruff and buildifier.
-# clang-tidy sees a header through the source files that include it.
+# clang-tidy sees a header through the source files that include it, and skips those that have
+# passed as they are.
 
 PATH=$ENVS/lint/bin:$ENVS/python/bin:$PATH
 
@@ -23,25 +24,17 @@ on() {
   [[ ${#matches[@]} -eq 0 ]] || "${@:2}" "${matches[@]}" || failed+=("$2")
 }
 
-# Writes the flags that these sources are really built with, and generates the headers they include.
-write_compile_commands() {
-  local quiet=(--noshow_progress '--ui_event_filters=-info') packages
+# Generates the headers that these sources include, and finds the flags they are really built with.
+tidy() {
+  local quiet=(--noshow_progress '--ui_event_filters=-info') packages output_base
   mapfile -t packages < <(bazel query "${quiet[@]}" --output=package "set($*)" |
     sed 's|.*|//&:all|')
   [[ ${#packages[@]} -gt 0 ]] || return
   bazel build "${quiet[@]}" --show_result=0 --output_groups=compilation_prerequisites_INTERNAL_ \
     "${packages[@]}" || return
-  mkdir -p .cache
+  output_base=$(bazel info output_base)
   bazel aquery "${quiet[@]}" --output=jsonproto "mnemonic(CppCompile, set(${packages[*]}))" |
-    python scripts/compile_commands.py "$(bazel info output_base)" >.cache/compile_commands.json
-}
-
-tidy() {
-  write_compile_commands "$@" || return
-  # Without carets, clang does not print its count of the warnings hidden in system headers.
-  printf '%s\n' "$@" | xargs --max-procs=2 --max-args=1 clang-tidy --quiet -p .cache \
-    --extra-arg=-fno-caret-diagnostics --extra-arg="--gcc-toolchain=$ENVS/build" \
-    --extra-arg="--sysroot=$ENVS/build/$(uname -m)-conda-linux-gnu/sysroot"
+    python scripts/tidy.py "$output_base" "$ENVS" "$@"
 }
 
 fix=false
