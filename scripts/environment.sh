@@ -23,6 +23,10 @@ need() {
   local prefix=$ENVS/$1 requirements=$PINS/$1-requirements.txt conda
   cat "$PINS/$1"*.txt | cmp -s - "$prefix/.pins" && return
 
+  if [[ $(uname -sm) != "Linux x86_64" ]]; then
+    echo "Inlay's tools are pinned for Linux x86_64, and this machine is $(uname -sm)" >&2
+    return 1
+  fi
   echo "Setting up .env/$1" >&2
   conda=$(installer)
   rm -rf "$prefix"
@@ -36,10 +40,14 @@ need() {
   cat "$PINS/$1"*.txt >"$prefix/.pins"
 }
 
+# Whether these arguments of Bazel ask for the cross compiler.
+for_arm() { [[ " $* " == *" --config"[=\ ]"arm64 "* ]]; }
+
 # Calls bazel-real, because conda's wrapper splits arguments that contain spaces.
 # Its helper programs find their libraries only from an output root inside the environment.
 bazel() {
   need build
+  if for_arm "$@"; then need arm; fi
   (cd "$ROOT" && JAVA_HOME=$ENVS/build/lib/jvm \
     "$ENVS/build/bin/bazel-real" --output_user_root="$ENVS/build/share/bazel" "$@")
 }
