@@ -9,6 +9,7 @@ cc_library(
     ),
     hdrs = ["onnx.h"],
     implementation_deps = [
+        "//frontends/common",
         "//schemas:onnx",
     ],
     visibility = [

@@ -18,17 +18,10 @@ void flatten(Node& node) {
   node.produce(flatten, {node.input(0)});
 }
 
-Sizes axes_of_size_one(const Shape& shape) {
-  if (!is_known(shape)) unsupported("no 'axes', on an input whose sizes vary");
-  Sizes axes = axis_range(0, std::ssize(shape));
-  std::erase_if(axes, [&](int64_t axis) { return shape[axis].size != 1; });
-  return axes;
-}
-
 void squeeze(Node& node) {
   Sizes axes = node.moved_integers("axes", 13, 1).value_or(Sizes{});
   const ValueId x = node.input(0);
-  if (axes.empty()) axes = axes_of_size_one(node.type(x).shape);
+  if (axes.empty()) axes = frontends::axes_of_size_one(node.type(x).shape);
   if (axes.empty()) return node.produce(x);
   node.produce(graph::Squeeze{axes}, {x});
 }

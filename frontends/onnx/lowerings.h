@@ -3,13 +3,14 @@
 
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string_view>
 
 #include "frontends/onnx/node.h"
 
 namespace inlay::onnx {
+
+using frontends::axis_range;
 
 using Lowering = void (*)(Node&);
 using Lowerings = std::map<std::string_view, Lowering>;  // By the operator's name in ONNX.
@@ -21,12 +22,5 @@ Lowerings reshaping_lowerings();
 Lowerings resizing_lowerings();
 Lowerings selection_lowerings();
 Lowerings window_lowerings();
-
-// The axes from `begin` up to, but without, `end`.
-inline Sizes axis_range(int64_t begin, int64_t end) {
-  Sizes axes;
-  for (int64_t axis = begin; axis < end; ++axis) axes.push_back(axis);
-  return axes;
-}
 
 }  // namespace inlay::onnx

@@ -7,7 +7,8 @@ namespace inlay::onnx {
 using graph::Constant;
 
 Node::Node(const proto::Node& source, int64_t opset, Scope& scope)
-    : source_(source),
+    : Expansion(scope.graph(), source.name),
+      source_(source),
       opset_(opset),
       scope_(scope),
       attribute_taken_(source.attributes.size()),
@@ -76,40 +77,6 @@ std::optional<Sizes> Node::moved_integers(std::string_view name, int64_t since, 
   if (opset_ < since) return find<Sizes>(name);
   const std::optional<Constant> list = constant_input(position, name);
   return list ? std::optional(list->integers()) : std::nullopt;
-}
-
-std::string Node::helper_name(std::string_view role) const {
-  return fmt::format("{}/{}", source_.name, role);
-}
-
-ValueId Node::add_node(const std::string& name, graph::Op op, std::vector<ValueId> inputs,
-                       std::string output_name) {
-  if (!refusals_.empty()) throw AlreadyRefused{};
-  while (!inputs.empty() && inputs.back() == graph::kAbsent) inputs.pop_back();
-  return scope_.graph().add_node(name, std::move(op), std::move(inputs), std::move(output_name));
-}
-
-ValueId Node::add(graph::Op op, std::vector<ValueId> inputs) {
-  const std::string name = helper_name(graph::name_of(op));
-  return add_node(name, std::move(op), std::move(inputs), name);
-}
-
-ValueId Node::add(Constant constant) {
-  return scope_.graph().add_constant(helper_name("constant"), std::move(constant));
-}
-
-ValueId Node::add_list(const Sizes& integers) {
-  return add(Constant::of({std::ssize(integers)}, integers));
-}
-
-ValueId Node::add_scalar(float number, DType dtype) {
-  const ValueId scalar = add(Constant::of<float>({}, {number}));
-  return dtype == DType::f32 ? scalar : add(graph::Cast{dtype}, {scalar});
-}
-
-ValueId Node::add_shape_of(ValueId value) {
-  const Shape shape = type(value).shape;
-  return is_known(shape) ? add_list(to_sizes(shape)) : add(graph::ShapeOf{}, {value});
 }
 
 const std::string& Node::next_output() const {

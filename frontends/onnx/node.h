@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "frontends/common/expansion.h"
 #include "frontends/onnx/proto.h"
 #include "frontends/onnx/scope.h"
 #include "graph/graph.h"
@@ -33,7 +34,7 @@ struct Step {
   std::vector<ValueId> operands;
 };
 
-class Node {
+class Node : public frontends::Expansion {
  public:
   Node(const proto::Node& source, int64_t opset, Scope& scope);
 
@@ -93,17 +94,6 @@ class Node {
   // A list that was an attribute until, at opset `since`, it became an input.
   std::optional<Sizes> moved_integers(std::string_view name, int64_t since, size_t position);
 
-  TensorType type(ValueId value) const { return scope_.graph().value(value).type; }
-  int64_t rank(ValueId value) const { return std::ssize(type(value).shape); }
-
-  // Values on the way to the result.
-
-  ValueId add(graph::Op op, std::vector<ValueId> inputs);
-  ValueId add(graph::Constant constant);
-  ValueId add_list(const Sizes& integers);
-  ValueId add_scalar(float number, DType dtype);
-  ValueId add_shape_of(ValueId value);
-
   // Results. Each call gives the node's next output.
 
   // The graph node for `op` takes this node's name, and the last result takes the output's.
@@ -113,18 +103,11 @@ class Node {
 
   size_t output_count() const { return source_.outputs.size(); }
 
-  // Refusals. Lowering goes on after one, to find the others, but produces nothing.
-
-  void refuse(std::string what) { refusals_.push_back(std::move(what)); }
   void refuse_leftovers();
-  const std::vector<std::string>& refusals() const { return refusals_; }
 
  private:
   const proto::Attribute* take(std::string_view name);
   const std::string& next_output() const;
-  std::string helper_name(std::string_view role) const;
-  ValueId add_node(const std::string& name, graph::Op op, std::vector<ValueId> inputs,
-                   std::string output_name);
 
   const proto::Node& source_;
   int64_t opset_;
@@ -132,7 +115,6 @@ class Node {
   std::vector<bool> attribute_taken_;
   std::vector<bool> input_taken_;
   size_t produced_ = 0;
-  std::vector<std::string> refusals_;
 };
 
 }  // namespace inlay::onnx

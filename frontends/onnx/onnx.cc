@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "frontends/common/refusals.h"
 #include "frontends/onnx/lowerings.h"
 #include "frontends/onnx/node.h"
 #include "frontends/onnx/proto.h"
-#include "frontends/onnx/refusals.h"
 #include "frontends/onnx/scope.h"
 
 namespace inlay::onnx {
@@ -39,15 +39,6 @@ TensorType type_of(const proto::Input& input) {
   return type;
 }
 
-// The graph's messages begin as in "node 'stem' (conv): ", which would keep like ones apart.
-std::string_view without_place(std::string_view message, std::string_view name) {
-  for (const std::string_view kind : {"node", "input"}) {
-    const std::string start = fmt::format("{} '{}", kind, name);
-    if (message.starts_with(start)) return message.substr(message.find(": ", start.size()) + 2);
-  }
-  return message;
-}
-
 // Goes on past whatever is unsupported, so that all of it is found.
 class Importer {
  public:
@@ -68,7 +59,8 @@ class Importer {
     }
     for (const proto::Node& node : model_.nodes) add_node(node);
     for (const std::string& name : model_.outputs) {
-      attempt("output", name, [&] { scope_.graph().add_output(name, scope_.find(name)); });
+      refusals_.attempt("output", name,
+                        [&] { scope_.graph().add_output(name, scope_.find(name)); });
     }
     refusals_.throw_if_any();
     require(!model_.outputs.empty(), "the model has no outputs");
@@ -78,23 +70,8 @@ class Importer {
  private:
   static bool is_supported(int64_t opset) { return kFirstOpset <= opset && opset <= kLastOpset; }
 
-  // Notes it if `work` meets something unsupported. Any other error ends the import.
-  void attempt(std::string_view kind, const std::string& name, const auto& work) {
-    try {
-      work();
-    } catch (const AlreadyRefused&) {
-      return;
-    } catch (const Error& error) {
-      const std::string_view reason = without_place(error.what(), name);
-      if (error.code() != ErrorCode::unsupported) {
-        fail(error.code(), "{} at '{}': {}", kind, name, reason);
-      }
-      refusals_.add(fmt::format("{}: {}", kind, reason), name);
-    }
-  }
-
   void add_input(const proto::Input& input) {
-    attempt("input", input.name, [&] {
+    refusals_.attempt("input", input.name, [&] {
       scope_.define(input.name, scope_.graph().add_input(input.name, type_of(input)));
     });
     scope_.give_up_on(input.name);
@@ -115,7 +92,7 @@ class Importer {
       refusals_.add(kind, source.name);
     } else if (is_supported(opset)) {
       Node node(source, opset, scope_);
-      attempt(kind, source.name, [&] {
+      refusals_.attempt(kind, source.name, [&] {
         lowering->second(node);
         node.refuse_leftovers();
       });
@@ -129,7 +106,7 @@ class Importer {
   const proto::Model& model_;
   const Lowerings lowerings_ = all_lowerings();
   Scope scope_;
-  Refusals refusals_;
+  frontends::Refusals refusals_;
 };
 
 }  // namespace

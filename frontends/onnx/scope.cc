@@ -1,6 +1,7 @@
 #include "frontends/onnx/scope.h"
 
 #include "base/fail.h"
+#include "frontends/common/refusals.h"
 
 namespace inlay::onnx {
 
@@ -18,7 +19,7 @@ graph::ValueId Scope::find(const std::string& name) {
     values_.emplace(name, graph_.add_constant(name, tensors_.load(*initializers_.at(name))));
   }
   const std::optional<graph::ValueId> value = values_.at(name);
-  if (!value) throw AlreadyRefused{};
+  if (!value) throw frontends::AlreadyRefused{};
   return *value;
 }
 

@@ -14,9 +14,6 @@
 
 namespace inlay::onnx {
 
-// Thrown on meeting a value that was never made, for a reason that is already among the refusals.
-struct AlreadyRefused {};
-
 class Scope {
  public:
   // `model` must outlive the scope.
