@@ -40,7 +40,7 @@ struct Geometry {
   Axis x;
 };
 
-// Of a Conv, Deconv or Pool node whose shapes are known.
+// Of a node with a window, whose shapes are known. InsertZeros is a Deconv with one tap.
 Geometry geometry_of(const Graph& graph, const Node& node);
 
 // One output position of a resize is `(1 - weight) * input[low] + weight * input[high]`.

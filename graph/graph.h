@@ -35,10 +35,19 @@ struct Node {
   std::vector<ValueId> inputs;
   ValueId output = kAbsent;
 
+  // How a quantised result is stored. operators.h says which operators take one.
+  std::optional<Encoding> encoding;
+
+  // The method that the model's author asks for, if any. PlanOptions::methods overrides it.
+  std::string method;
+
   ValueId input(size_t position) const {
     return position < inputs.size() ? inputs[position] : kAbsent;
   }
 };
+
+// Of a type that is quantised per tensor.
+std::optional<Encoding> encoding_of(const TensorType& type);
 
 // How messages refer to a node: "node 'stem' (conv)".
 std::string describe(const Node& node);
@@ -51,7 +60,8 @@ struct Output {
 // Names are labels for people. Only those of inputs, and of outputs, must differ from each other.
 class Graph {
  public:
-  explicit Graph(std::string name = {}) : name_(std::move(name)) {}
+  explicit Graph(std::string name = {}, Rounding rounding = Rounding::floating)
+      : name_(std::move(name)), rounding_(rounding) {}
 
   ValueId add_input(std::string name, TensorType type);
   ValueId add_constant(std::string name, Constant constant,
@@ -62,9 +72,13 @@ class Graph {
   ValueId add_node(std::string name, Op op, std::vector<ValueId> inputs,
                    std::string output_name = {});
 
+  // The same for a node with an encoding or a method. Its `output` is ignored.
+  ValueId add_node(Node node, std::string output_name = {});
+
   void add_output(std::string name, ValueId value);
 
   const std::string& name() const { return name_; }
+  Rounding rounding() const { return rounding_; }
   const std::vector<Value>& values() const { return values_; }
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<ValueId>& inputs() const { return inputs_; }
@@ -84,6 +98,7 @@ class Graph {
 
  private:
   std::string name_;
+  Rounding rounding_;
   std::vector<Value> values_;
   std::vector<Node> nodes_;
   std::vector<ValueId> inputs_;

@@ -7,6 +7,10 @@
 // An operand marked `?` may be absent. A negative axis counts from the end, and an empty list of
 // axes means none. The definitions are in definitions/. What an operator computes is spelled out by
 // its kernel in ops/reference.
+//
+// Arithmetic is on f32; on f16, which is computed in f32 and rounded when stored; or on u8 and i8
+// that are quantised per tensor. A quantised result has the node's encoding, or else the first
+// operand's. Operators that only move elements take any type, and keep its quantisation.
 
 #pragma once
 
@@ -51,7 +55,11 @@ struct Window {
 
 // The operands of Conv, Deconv and MatMul. Each gives `scale * sum + bias`, where scale and bias
 // have an element for each output channel. The scale is multiplied in when weights are packed, so
-// folding a batch norm never copies them.
+// folding a batch norm never copies them. With f16, bias and scale may be f32.
+//
+// With a quantised input, the weights are quantised too, per tensor or per output channel; the bias
+// is i32, in units of the input's scale times the weights'; and there is no scale. A node without
+// an encoding gives the plain i32 sums, for a Requantize to take.
 enum LinearOperand : uint8_t { kInput, kWeights, kBias, kScale };
 
 // (x, weights [out, in / groups, k...], bias?, scale?)
@@ -219,7 +227,7 @@ struct Softmax {
   static void fields(auto& self, auto&& field) { field("axis", self.axis); }
 };
 
-// (x...)
+// (x...), all of one type and quantisation.
 struct Concat {
   int64_t axis = 1;
 
@@ -229,6 +237,7 @@ struct Concat {
 };
 
 // (x, pads, value?). `pads` has every axis's leading pad, then every axis's trailing one.
+// The value has x's element type; without one, it is a real zero.
 // A negative pad crops, before the others are filled.
 struct Pad {
   enum class Mode : uint8_t { constant, reflect, edge };
@@ -318,9 +327,63 @@ struct Cast {
   static void fields(auto& self, auto&& field) { field("to", self.to); }
 };
 
-using Op = std::variant<Conv, Deconv, MatMul, BatchNorm, Pool, Reduce, Resize, Unary, Clamp, Binary,
-                        Softmax, Concat, Pad, Reshape, Flatten, Squeeze, Unsqueeze, Transpose,
-                        Slice, Gather, ShapeOf, Cast>;
+// (x), in floating point or quantised. Gives the same real numbers in the node's encoding.
+struct Quantize {
+  static constexpr std::string_view kName = "quantize";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& /*self*/, auto&& /*field*/) {}
+};
+
+// (x), quantised per tensor or per channel, of any integer type. Gives its real numbers.
+struct Dequantize {
+  DType to = DType::f32;
+
+  static constexpr std::string_view kName = "dequantize";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { field("to", self.to); }
+};
+
+// (sums, bias?, multiplier, shift?). The output stage on its own: from i32 to the node's encoding,
+// in u8, i8 or i16. The operands after the first are constants, with one element or one for each
+// index of `axis`. With s = sums + bias, and before the clamp:
+struct Requantize {
+  enum class Kind : uint8_t {
+    fixed_point,  // s * multiplier * 2^(shift - 31) by the fixed-point rule, plus the zero point.
+    floating,     // s * multiplier, which is f32, by the floating rule, plus the zero point.
+    integer,      // ((s + offset) * multiplier) >> shift, in 64 bits.
+  };
+
+  Kind kind = Kind::fixed_point;
+  int64_t axis = 1;
+  int64_t offset = 0;
+  int64_t low = std::numeric_limits<int32_t>::min();  // The output type's range applies too.
+  int64_t high = std::numeric_limits<int32_t>::max();
+
+  static constexpr std::string_view kName = "requantize";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) {
+    field("kind", self.kind);
+    field("axis", self.axis);
+    field("offset", self.offset);
+    field("low", self.low);
+    field("high", self.high);
+  }
+};
+
+// (x). Zero-insertion upsampling: input i goes to output `i * stride + pad_begin`, and all else is
+// a real zero. The window's pads are the border, and it has no dilation or padding rule.
+struct InsertZeros {
+  Window window;
+
+  static constexpr std::string_view kName = "insert_zeros";
+  TensorType infer(const Operands& in) const;
+  static void fields(auto& self, auto&& field) { Window::fields(self.window, field); }
+};
+
+using Op =
+    std::variant<Conv, Deconv, MatMul, BatchNorm, Pool, Reduce, Resize, Unary, Clamp, Binary,
+                 Softmax, Concat, Pad, Reshape, Flatten, Squeeze, Unsqueeze, Transpose, Slice,
+                 Gather, ShapeOf, Cast, Quantize, Dequantize, Requantize, InsertZeros>;
 
 // `kName`, or the kind where there is one: "conv", "relu", "add", "max_pool", "reduce_mean".
 std::string_view name_of(const Op& op);
@@ -330,7 +393,8 @@ bool is_any_of(const Op& op) {
   return (std::holds_alternative<Operators>(op) || ...);
 }
 
-// Whether each output element depends only on the elements at its place: Unary, Clamp and Binary.
+// Whether each output element depends only on the elements at its place: Unary, Clamp, Binary
+// and the changes of type, which are Cast, Quantize, Dequantize and Requantize.
 bool is_elementwise(const Op& op);
 
 // Whether the output has the first operand's elements, in order, under another shape.
@@ -339,7 +403,7 @@ concept Reshaping = std::same_as<T, Reshape> || std::same_as<T, Flatten> ||
                     std::same_as<T, Squeeze> || std::same_as<T, Unsqueeze>;
 bool is_reshaping(const Op& op);
 
-// Null unless the operator is a Conv, a Deconv or a Pool.
+// Null unless the operator is a Conv, a Deconv, a Pool or an InsertZeros.
 const Window* window_of(const Op& op);
 Window* window_of(Op& op);
 

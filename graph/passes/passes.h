@@ -55,7 +55,7 @@ Graph simplify(const Graph& graph);
 
 // A node, and the elementwise nodes after it that can be applied to its result before it is stored:
 // activations, scales and residuals. Each follower is the only user of the result before it, uses
-// it once, and keeps its type. Its other operand, if any, is ready before the chain starts.
+// it once, and keeps its shape. Its other operand, if any, is ready before the chain starts.
 using Chain = std::vector<const Node*>;
 
 // Puts every node in one chain, and the chains in an order that can run. Shapes must be known.

@@ -46,6 +46,21 @@ struct Quantization {
   bool operator==(const Quantization&) const = default;
 };
 
+// How a quantised layer stores its result.
+struct Encoding {
+  DType dtype = DType::i8;
+  float scale = 1;
+  int32_t zero_point = 0;
+
+  bool operator==(const Encoding&) const = default;
+};
+
+// How a quantised convolution's int32 sums are scaled. docs/quantization.md has the arithmetic.
+enum class Rounding : uint8_t {
+  floating,     // As in ONNX: multiply in f32, and round ties to even.
+  fixed_point,  // As in TFLite's reference kernels, gemmlowp and Arm Compute Library.
+};
+
 struct TensorType {
   DType dtype = DType::f32;
   Shape shape;
