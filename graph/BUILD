@@ -5,6 +5,7 @@ cc_library(
         "definitions/*",
     ]),
     hdrs = glob(["*.h"]),
+    implementation_deps = ["@deps//:highway"],
     visibility = [
         "//api:__pkg__",
         "//frontends:__subpackages__",

@@ -1,5 +1,7 @@
 #include "graph/constant.h"
 
+#include <hwy/base.h>
+
 #include <atomic>
 #include <utility>
 
@@ -17,7 +19,9 @@ uint64_t next_id() {
 template <class Stored, class Wanted>
 std::vector<Wanted> elements_of(const Constant& constant) {
   std::vector<Wanted> elements(constant.count());
-  for (int64_t i = 0; i < std::ssize(elements); ++i) elements[i] = constant.at<Stored>(i);
+  for (int64_t i = 0; i < std::ssize(elements); ++i) {
+    elements[i] = hwy::ConvertScalarTo<Wanted>(constant.at<Stored>(i));
+  }
   return elements;
 }
 
@@ -32,7 +36,8 @@ Constant::Constant(DType dtype, Sizes sizes, Bytes bytes)
 }
 
 std::vector<float> Constant::floats() const {
-  require(dtype_ == DType::f32, "the constant is {}, but must be f32", to_string(dtype_));
+  if (dtype_ == DType::f16) return elements_of<hwy::float16_t, float>(*this);
+  require(dtype_ == DType::f32, "the constant is {}, but must be f32 or f16", to_string(dtype_));
   return elements_of<float, float>(*this);
 }
 

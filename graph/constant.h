@@ -40,7 +40,8 @@ class Constant {
     return element;
   }
 
-  // Copies of all elements, for small constants. They throw unless the type is f32, or i32 or i64.
+  // Copies of all elements, for small constants. They throw unless the type is f32 or f16, and
+  // i32 or i64, respectively.
   std::vector<float> floats() const;
   Sizes integers() const;
 

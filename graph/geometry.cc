@@ -107,9 +107,20 @@ Axis axis_of(const Deconv& deconv, size_t index, int64_t input, int64_t kernel) 
   return axis;
 }
 
+Axis axis_of(const InsertZeros& insert, size_t index, int64_t input, int64_t kernel) {
+  Axis axis = given_axis(insert.window, index, input, kernel);
+  axis.output = axis.begin + (input - 1) * axis.stride + axis.extent() + axis.end;
+  axis.begin = -axis.begin;
+  axis.end = -axis.end;
+  return axis;
+}
+
 Geometry geometry_of(const Graph& graph, const Node& node) {
   const Sizes input = graph.sizes(node.input(kInput));
   if (const auto* pool = std::get_if<Pool>(&node.op)) return resolve(*pool, input, pool->kernel);
+  if (const auto* insert = std::get_if<InsertZeros>(&node.op)) {
+    return resolve(*insert, input, Sizes(input.size() - 2, 1));
+  }
   const Sizes weights = graph.sizes(node.input(kWeights));
   const Sizes kernel(weights.begin() + 2, weights.end());
   if (const auto* conv = std::get_if<Conv>(&node.op)) return resolve(*conv, input, kernel);

@@ -33,6 +33,7 @@ struct Axis {
 Axis axis_of(const Conv& conv, size_t index, int64_t input, int64_t kernel);
 Axis axis_of(const Deconv& deconv, size_t index, int64_t input, int64_t kernel);
 Axis axis_of(const Pool& pool, size_t index, int64_t input, int64_t kernel);
+Axis axis_of(const InsertZeros& insert, size_t index, int64_t input, int64_t kernel);
 
 // A 1-D layer is a single row: its `y` is the default Axis.
 struct Geometry {

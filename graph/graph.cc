@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 #include <variant>
 
@@ -10,6 +9,7 @@
 #include "graph/definitions/checks.h"
 #include "graph/definitions/dims.h"
 #include "graph/definitions/operands.h"
+#include "graph/encoding.h"
 
 namespace inlay::graph {
 namespace {
@@ -25,21 +25,9 @@ void check_shape(const Shape& shape) {
   known_count(shape);  // Throws if the tensor is too large already.
 }
 
-template <class T>
-constexpr std::pair<int64_t, int64_t> kLimits = {std::numeric_limits<T>::min(),
-                                                 std::numeric_limits<T>::max()};
-
-std::pair<int64_t, int64_t> zero_point_limits(DType dtype) {
-  if (dtype == DType::i8) return kLimits<int8_t>;
-  if (dtype == DType::u8) return kLimits<uint8_t>;
-  if (dtype == DType::i16) return kLimits<int16_t>;
-  require(dtype == DType::i32 || dtype == DType::i64, "{} cannot be quantised", to_string(dtype));
-  return kLimits<int32_t>;
-}
-
 void check_quantization(const TensorType& type, const Quantization& quantization) {
   const auto& [scales, zero_points, axis] = quantization;
-  const auto [lowest, highest] = zero_point_limits(type.dtype);
+  const auto [lowest, highest] = stored_range(type.dtype);
   require(!scales.empty() && scales.size() == zero_points.size(),
           "quantisation needs scales and zero points in pairs, but there are {} and {}",
           scales.size(), zero_points.size());
@@ -60,12 +48,27 @@ void check_type(const TensorType& type) {
   if (type.quantization) check_quantization(type, *type.quantization);
 }
 
+// Spells a valid quantisation in one way, so that equal types compare equal.
+void normalize(TensorType& type) {
+  if (!type.quantization) return;
+  int64_t& axis = type.quantization->axis;
+  axis = type.quantization->scales.size() > 1 ? resolve_axis(axis, type.shape.size()) : 0;
+}
+
+void check_encoding(const Op& op, const Encoding& encoding) {
+  check_type(encoded_type(encoding, {}));
+  const bool takes_one = is_any_of<Conv, Deconv, MatMul, Pool, Reduce, Resize, Unary, Clamp, Binary,
+                                   Softmax, Quantize, Requantize>(op);
+  require(takes_one, "it takes no encoding; to get {}, add a quantize node", describe(encoding));
+}
+
 void check_id(ValueId id, const std::vector<Value>& values) {
   require(id >= 0 && id < std::ssize(values), "there is no value {}: the graph has {} so far", id,
           values.size());
 }
 
 ValueId append(std::vector<Value>& values, Value value) {
+  normalize(value.type);
   values.push_back(std::move(value));
   return static_cast<ValueId>(values.size() - 1);
 }
@@ -93,14 +96,19 @@ ValueId Graph::add_constant(std::string name, Constant constant,
 
 ValueId Graph::add_node(std::string name, Op op, std::vector<ValueId> inputs,
                         std::string output_name) {
-  Node node{.name = std::move(name), .op = std::move(op), .inputs = std::move(inputs)};
+  return add_node({.name = std::move(name), .op = std::move(op), .inputs = std::move(inputs)},
+                  std::move(output_name));
+}
+
+ValueId Graph::add_node(Node node, std::string output_name) {
   Value output{.name = output_name.empty() ? node.name : std::move(output_name),
                .producer = static_cast<int32_t>(nodes_.size())};
   in_context(describe(node), [&] {
     for (const ValueId id : node.inputs) {
       if (id != kAbsent) check_id(id, values_);
     }
-    const Operands operands(*this, node.inputs);
+    if (node.encoding) check_encoding(node.op, *node.encoding);
+    const Operands operands(*this, node);
     output.type = std::visit([&](const auto& known) { return known.infer(operands); }, node.op);
     check_type(output.type);
   });

@@ -36,7 +36,9 @@ struct Namer {
 
 std::string_view name_of(const Op& op) { return std::visit(Namer{}, op); }
 
-bool is_elementwise(const Op& op) { return is_any_of<Unary, Clamp, Binary>(op); }
+bool is_elementwise(const Op& op) {
+  return is_any_of<Unary, Clamp, Binary, Cast, Quantize, Dequantize, Requantize>(op);
+}
 
 bool is_reshaping(const Op& op) {
   return std::visit([]<class T>(const T&) { return Reshaping<T>; }, op);
@@ -46,6 +48,7 @@ const Window* window_of(const Op& op) {
   if (const auto* conv = std::get_if<Conv>(&op)) return &conv->window;
   if (const auto* deconv = std::get_if<Deconv>(&op)) return &deconv->window;
   if (const auto* pool = std::get_if<Pool>(&op)) return &pool->window;
+  if (const auto* insert = std::get_if<InsertZeros>(&op)) return &insert->window;
   return nullptr;
 }
 

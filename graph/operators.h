@@ -318,7 +318,7 @@ struct ShapeOf {
 };
 
 // (x). A float becomes an integer by rounding towards zero and saturating, and a NaN becomes 0.
-// An integer that is narrowed wraps around.
+// An integer that is narrowed wraps around. Of a quantised x, it takes the stored numbers.
 struct Cast {
   DType to = DType::f32;
 

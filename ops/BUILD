@@ -18,6 +18,28 @@ cc_library(
     deps = ["//base"],
 )
 
+# A fused multiply-add would make tables differ between processors.
+STEP_BY_STEP = ["-ffp-contract=off"]
+
+cc_library(
+    name = "activation",
+    srcs = ["activation.cc"],
+    hdrs = ["activation.h"],
+    copts = STEP_BY_STEP,
+    deps = ["//graph"],
+)
+
+cc_library(
+    name = "quantization",
+    srcs = ["quantization.cc"],
+    hdrs = ["quantization.h"],
+    copts = STEP_BY_STEP,
+    deps = [
+        ":activation",
+        "//graph",
+    ],
+)
+
 cc_library(
     name = "method",
     hdrs = ["method.h"],

@@ -18,6 +18,12 @@
 
 namespace inlay::ops {
 
+// An entry of a list that has one for each channel, or one for them all.
+template <class T>
+const T& channel_entry(const std::vector<T>& list, int64_t channel) {
+  return list[list.size() == 1 ? 0 : channel];
+}
+
 // The stored numbers that a result may take.
 struct Bounds {
   int32_t zero_point = 0;
@@ -45,14 +51,18 @@ struct Multiplier {
 struct OutputStage {
   graph::Requantize::Kind kind;
   std::vector<int32_t> bias;  // Of a Requantize, or empty. A layer's is in its sums.
-  std::vector<Multiplier>
-      multipliers;            // For `integer`: the multiplier, and the shift to the right.
+  // For `fixed_point`; and for `integer`, where the exponent is the shift to the right.
+  std::vector<Multiplier> multipliers;
   std::vector<float> scales;  // For `floating`.
   int32_t offset = 0;         // For `integer`, which does not add the zero point.
   Bounds bounds;
 
   int32_t apply(int32_t sum, int64_t channel) const;
 };
+
+// Of a quantised Conv, Deconv or MatMul: one pair for all its weights, or one for each output
+// channel, however the weights are grouped.
+Quantization weight_quantization(const graph::Graph& graph, const graph::Node& node);
 
 // Of a Requantize, or of a quantised Conv, Deconv or MatMul under the graph's rounding rule.
 // Empty for a layer that gives its sums as they are.

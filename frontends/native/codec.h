@@ -23,12 +23,12 @@ inline constexpr int64_t kWeightAlignment = 64;
 // Where constants go that are too large to be lists of numbers.
 enum class Weights : uint8_t { after_buffer, as_hex };
 
-struct Encoding {
+struct EncodedModel {
   flatbuffers::DetachedBuffer buffer;
   std::vector<Bytes> weights;  // To be stored in this order, each padded to kWeightAlignment.
 };
 
-Encoding encode(const graph::Graph& graph, Weights placement);
+EncodedModel encode(const graph::Graph& graph, Weights placement);
 
 // Verifies `buffer`, which must be 8-byte aligned, and then the graph in it. The graph keeps slices
 // of `weights`, and no reference to `buffer`.

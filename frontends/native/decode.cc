@@ -33,6 +33,16 @@ std::optional<Quantization> decode_quantization(const schema::Quantization* stor
                       stored->axis()};
 }
 
+std::optional<Encoding> decode_encoding(const schema::Encoding* stored) {
+  if (stored == nullptr) return std::nullopt;
+  return Encoding{static_cast<DType>(stored->dtype()), stored->scale(), stored->zero_point()};
+}
+
+Rounding decode_rounding(const schema::Graph& stored) {
+  return stored.rounding() == schema::Rounding::fixed_point ? Rounding::fixed_point
+                                                            : Rounding::floating;
+}
+
 TensorType decode_type(const schema::Input& input) {
   Shape shape;
   for (const schema::Dim* stored : each(input.shape())) {
@@ -61,7 +71,8 @@ graph::Constant decode_constant(const schema::Constant& stored, const Bytes& wei
 // Rebuilds a graph piece by piece, so that Graph checks each piece.
 class Decoder {
  public:
-  Decoder(const schema::Graph& stored, const Bytes& weights) : graph_(GetString(stored.name())) {
+  Decoder(const schema::Graph& stored, const Bytes& weights)
+      : graph_(GetString(stored.name()), decode_rounding(stored)) {
     for (const auto* input : each(stored.inputs())) add(*input);
     for (const auto* constant : each(stored.constants())) add(*constant, weights);
     for (const auto* node : each(stored.nodes())) add(*node);
@@ -99,8 +110,12 @@ class Decoder {
     for (const String* input : each(node.inputs())) {
       inputs.push_back(input->size() == 0 ? graph::kAbsent : find(*input, context));
     }
-    const graph::Op op = in_context(context, [&] { return decode_op(node); });
-    define(output, graph_.add_node(name, op, inputs, without_suffix(output.str())));
+    const graph::Node decoded{.name = name,
+                              .op = in_context(context, [&] { return decode_op(node); }),
+                              .inputs = inputs,
+                              .encoding = decode_encoding(node.encoding()),
+                              .method = GetString(node.method())};
+    define(output, graph_.add_node(decoded, without_suffix(output.str())));
   }
 
   void add(const schema::Output& output) {

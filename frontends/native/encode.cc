@@ -25,7 +25,7 @@ class Encoder {
   Encoder(const graph::Graph& graph, Weights placement)
       : graph_(graph), placement_(placement), names_(distinct_names(graph)) {}
 
-  Encoding finish() && {
+  EncodedModel finish() && {
     std::vector<ValueId> constant_ids;
     for (ValueId id = 0; id < std::ssize(graph_.values()); ++id) {
       if (graph_.constant(id) != nullptr) constant_ids.push_back(id);
@@ -35,7 +35,10 @@ class Encoder {
     const auto outputs = list(graph_.outputs(), &Encoder::output);
     const auto nodes = list(graph_.nodes(), &Encoder::node);
     const auto constants = list(constant_ids, &Encoder::constant);
-    const auto graph = schema::CreateGraph(builder_, name, inputs, outputs, nodes, constants);
+    std::optional<schema::Rounding> rounding;  // Left out if it can be, for older readers.
+    if (graph_.rounding() == Rounding::fixed_point) rounding = schema::Rounding::fixed_point;
+    const auto graph =
+        schema::CreateGraph(builder_, name, inputs, outputs, nodes, constants, rounding);
     schema::FinishSizePrefixedModelBuffer(
         builder_, schema::CreateModel(builder_, kFormatVersion, graph, weights_size_));
     return {builder_.Release(), std::move(weights_)};
@@ -67,6 +70,12 @@ class Encoder {
     return schema::CreateQuantizationDirect(builder_, &scales, &zero_points, axis);
   }
 
+  Offset<schema::Encoding> encoding(const std::optional<Encoding>& encoding) {
+    if (!encoding) return 0;
+    return schema::CreateEncoding(builder_, static_cast<schema::DType>(encoding->dtype),
+                                  encoding->scale, encoding->zero_point);
+  }
+
   Offset<schema::Input> input(ValueId id) {
     const TensorType& type = graph_.value(id).type;
     const auto name = reference(id);
@@ -85,7 +94,10 @@ class Encoder {
     const EncodedOp op = encode_op(node.op, builder_);
     const auto inputs = list(node.inputs, &Encoder::reference);
     const auto outputs = list(std::vector{node.output}, &Encoder::reference);
-    return schema::CreateNode(builder_, name, op.type, op.table, inputs, outputs);
+    const auto method = node.method.empty() ? 0 : text(node.method);
+    return schema::CreateNode(builder_, name, op.type, op.table, inputs, outputs,
+                              /*output_quantization=*/0, /*subgraphs=*/0, encoding(node.encoding),
+                              method);
   }
 
   template <class T>
@@ -130,7 +142,7 @@ class Encoder {
 
 }  // namespace
 
-Encoding encode(const graph::Graph& graph, Weights placement) {
+EncodedModel encode(const graph::Graph& graph, Weights placement) {
   return Encoder(graph, placement).finish();
 }
 

@@ -10,6 +10,7 @@
 #include "graph/definitions/checks.h"
 #include "graph/definitions/dims.h"
 #include "graph/definitions/operands.h"
+#include "graph/definitions/results.h"
 #include "graph/geometry.h"
 
 namespace inlay::graph {
@@ -36,21 +37,28 @@ Sizes first_axes(int64_t count) {
   return axes;
 }
 
+// Every axis stays as it is, except these.
+AxisMap all_but(const Sizes& changed) {
+  return [changed](int64_t axis) {
+    return std::ranges::count(changed, axis) == 0 ? std::optional(axis) : std::nullopt;
+  };
+}
+
 }  // namespace
 
 TensorType Concat::infer(const Operands& in) const {
   const std::vector<Operand> parts = in.all();
   const Operand& first = parts.front();
-  const size_t along = resolve_axis(axis, first.rank());
+  const int64_t along = resolve_axis(axis, first.rank());
   Shape shape = first.shape();
   for (const Operand& part : std::span(parts).subspan(1)) {
     const auto check = [&](bool condition) {
       require(condition, "{} must match {} except along axis {}", part.describe(), to_string(shape),
               along);
     };
-    part.check_same_dtype(first);
+    part.check_same_type(first);
     check(part.rank() == first.rank());
-    for (size_t i = 0; i < shape.size(); ++i) {
+    for (int64_t i = 0; i < std::ssize(shape); ++i) {
       if (i == along) continue;
       const std::optional<Dim> size = unify(shape[i], part.shape()[i]);
       check(size.has_value());
@@ -58,7 +66,7 @@ TensorType Concat::infer(const Operands& in) const {
     }
     shape[along] = joined(shape[along], part.shape()[along]);
   }
-  return {first.dtype(), shape};
+  return moved_type(first, shape, all_but({along}));
 }
 
 TensorType Pad::infer(const Operands& in) const {
@@ -67,6 +75,7 @@ TensorType Pad::infer(const Operands& in) const {
   x.check_min_rank(1);
   value.check_same_dtype(x);
   if (value) {
+    if (value.quantized()) value.check_same_type(x);
     require(unify(product(value.shape()), 1).has_value(), "{} must have one element",
             value.describe());
   }
@@ -77,7 +86,7 @@ TensorType Pad::infer(const Operands& in) const {
       shape[i] = padded(x.shape()[i], (*amounts)[i], (*amounts)[rank + i], mode);
     }
   }
-  return {x.dtype(), shape};
+  return moved_type(x, shape);
 }
 
 TensorType Slice::infer(const Operands& in) const {
@@ -93,16 +102,16 @@ TensorType Slice::infer(const Operands& in) const {
     if (!steps) by = Sizes(count.size, 1);
   }
   require(!by || std::ranges::count(*by, 0) == 0, "a step cannot be 0");
-  if (!along) return {x.dtype(), Shape(x.rank())};
+  if (!along) return moved_type(x, Shape(x.rank()));
 
-  TensorType type = x.type();
+  Shape shape = x.shape();
   const Sizes positions = resolve_axes(*along, x.rank());
   for (size_t i = 0; i < positions.size(); ++i) {
-    Dim& size = type.shape[positions[i]];
+    Dim& size = shape[positions[i]];
     const bool known = size.known() && from && to && by;
     size = known ? Dim(slice_range(size.size, (*from)[i], (*to)[i], (*by)[i]).count) : Dim{};
   }
-  return type;
+  return moved_type(x, shape, all_but(positions));
 }
 
 TensorType Gather::infer(const Operands& in) const {
@@ -117,7 +126,10 @@ TensorType Gather::infer(const Operands& in) const {
   }
   Shape shape = without_axes(x.shape(), {along});
   shape.insert(shape.begin() + along, indices.shape().begin(), indices.shape().end());
-  return {x.dtype(), shape};
+  return moved_type(x, shape, [&](int64_t kept) -> std::optional<int64_t> {
+    if (kept == along) return std::nullopt;
+    return kept < along ? kept : kept + std::ssize(indices.shape()) - 1;
+  });
 }
 
 }  // namespace inlay::graph

@@ -12,7 +12,6 @@
 #include <array>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,6 +32,7 @@ class Operand {
   DType dtype() const { return type().dtype; }
   const Shape& shape() const { return type().shape; }
   size_t rank() const { return shape().size(); }
+  bool quantized() const { return type().quantization.has_value(); }
 
   // Null unless it is a constant.
   const Constant* constant() const;
@@ -41,11 +41,14 @@ class Operand {
   std::string describe() const;
 
   void check_f32() const;
+  void check_float() const;
+  void check_arithmetic() const;  // Floating point, or bytes that are quantised per tensor.
   void check_integer() const;
   void check_same_dtype(const Operand& other) const;
+  void check_same_type(const Operand& other) const;  // The quantisation too.
+  void check_parameter_of(const Operand& x) const;   // In f32, or in the same floats as `x`.
   void check_min_rank(size_t lowest) const;
   void check_vector(const Dim& length) const;
-  void check_f32_vector(const Dim& length) const;
 
   // Checks that it is a vector of integers, and returns them if they are constant.
   std::optional<Sizes> integer_list(const Dim& length) const;
@@ -57,7 +60,7 @@ class Operand {
 
 class Operands {
  public:
-  Operands(const Graph& graph, std::span<const ValueId> ids) : graph_(graph), ids_(ids) {}
+  Operands(const Graph& graph, const Node& node) : graph_(graph), node_(node) {}
 
   // An operand for each name. One whose name ends in `?` may be absent.
   template <class... Names>
@@ -70,12 +73,15 @@ class Operands {
   // The operands of an operator that takes one or more.
   std::vector<Operand> all() const;
 
+  // The one that the node asks for.
+  const std::optional<Encoding>& encoding() const { return node_.encoding; }
+
  private:
   void check_at_most(size_t count) const;
   Operand at(size_t position, std::string_view name) const;
 
   const Graph& graph_;
-  std::span<const ValueId> ids_;
+  const Node& node_;
 };
 
 }  // namespace inlay::graph

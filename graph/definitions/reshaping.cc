@@ -10,6 +10,7 @@
 #include "graph/definitions/checks.h"
 #include "graph/definitions/dims.h"
 #include "graph/definitions/operands.h"
+#include "graph/definitions/results.h"
 
 namespace inlay::graph {
 namespace {
@@ -41,6 +42,18 @@ Shape resolve_entries(const Operand& x, const Sizes& entries, bool literal_zero)
   return shape;
 }
 
+// An axis stays whole if the new shape has one of its size, with as many elements after it.
+TensorType reshaped(const Operand& x, const Shape& shape) {
+  return moved_type(x, shape, [&](int64_t axis) -> std::optional<int64_t> {
+    const Dim after = product(std::span(x.shape()).subspan(axis + 1));
+    for (size_t i = 0; i < shape.size(); ++i) {
+      if (shape[i] == x.shape()[axis] && product(std::span(shape).subspan(i + 1)) == after)
+        return i;
+    }
+    return std::nullopt;
+  });
+}
+
 }  // namespace
 
 TensorType Reshape::infer(const Operands& in) const {
@@ -56,14 +69,14 @@ TensorType Reshape::infer(const Operands& in) const {
   require(unify(count, product(shape)).has_value(),
           "{} cannot be reshaped to {}: it has {} elements", x.describe(),
           entries.value_or(Sizes{}), count.size);
-  return {x.dtype(), shape};
+  return reshaped(x, shape);
 }
 
 TensorType Flatten::infer(const Operands& in) const {
   const auto [x] = in.named("x");
   const std::span<const Dim> shape = x.shape();
   const int64_t split = axis == std::ssize(shape) ? axis : resolve_axis(axis, x.rank());
-  return {x.dtype(), {product(shape.first(split)), product(shape.subspan(split))}};
+  return reshaped(x, {product(shape.first(split)), product(shape.subspan(split))});
 }
 
 TensorType Squeeze::infer(const Operands& in) const {
@@ -73,7 +86,7 @@ TensorType Squeeze::infer(const Operands& in) const {
     require(unify(x.shape()[axis], 1).has_value(), "axis {} of {} must have size 1", axis,
             x.describe());
   }
-  return {x.dtype(), without_axes(x.shape(), positions)};
+  return reshaped(x, without_axes(x.shape(), positions));
 }
 
 TensorType Unsqueeze::infer(const Operands& in) const {
@@ -84,18 +97,20 @@ TensorType Unsqueeze::infer(const Operands& in) const {
   }
   Sizes positions = resolve_axes(axes, x.rank() + axes.size());
   std::ranges::sort(positions);
-  TensorType type = x.type();
-  for (const int64_t axis : positions) type.shape.insert(type.shape.begin() + axis, Dim(1));
-  return type;
+  Shape shape = x.shape();
+  for (const int64_t axis : positions) shape.insert(shape.begin() + axis, Dim(1));
+  return reshaped(x, shape);
 }
 
 TensorType Transpose::infer(const Operands& in) const {
   const auto [x] = in.named("x");
   require(axes.size() == x.rank(), "{} is not an order for the {} axes of {}", axes, x.rank(),
           x.describe());
-  TensorType type{.dtype = x.dtype()};
-  for (const int64_t axis : resolve_axes(axes, x.rank())) type.shape.push_back(x.shape()[axis]);
-  return type;
+  const Sizes order = resolve_axes(axes, x.rank());
+  Shape shape;
+  for (const int64_t axis : order) shape.push_back(x.shape()[axis]);
+  return moved_type(x, shape,
+                    [&](int64_t axis) { return std::ranges::find(order, axis) - order.begin(); });
 }
 
 TensorType ShapeOf::infer(const Operands& in) const {

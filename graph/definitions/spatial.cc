@@ -8,6 +8,7 @@
 #include "graph/definitions/checks.h"
 #include "graph/definitions/dims.h"
 #include "graph/definitions/operands.h"
+#include "graph/definitions/results.h"
 #include "graph/geometry.h"
 
 namespace inlay::graph {
@@ -15,7 +16,6 @@ namespace {
 
 // The number of spatial axes.
 size_t check_image(const Operand& x) {
-  x.check_f32();
   x.check_min_rank(3);
   const size_t axes = x.rank() - 2;
   if (axes > 2) {
@@ -49,7 +49,6 @@ const Dim& channels_of(const Operand& x, const Window& window) {
 
 // The kernel's sizes.
 std::span<const Dim> check_weights(const Operand& weights, const Operand& x, int64_t groups) {
-  weights.check_f32();
   require(weights.rank() == x.rank(), "{} must have as many axes as {}", weights.describe(),
           x.describe());
   check_range("groups", groups, 1, kMaxLength);
@@ -92,15 +91,15 @@ Dim output_size(const Layer& layer, size_t index, const Dim& input, const Dim& k
 }
 
 template <class Layer>
-TensorType output_type(const Layer& layer, const Operand& x, const Dim& channels,
-                       std::span<const Dim> kernel) {
-  TensorType type = x.type();
-  type.shape[layer.window.channel_axis(x.rank())] = channels;
+Shape output_shape(const Layer& layer, const Operand& x, const Dim& channels,
+                   std::span<const Dim> kernel) {
+  Shape shape = x.shape();
+  shape[layer.window.channel_axis(x.rank())] = channels;
   for (size_t i = 0; i < kernel.size(); ++i) {
-    Dim& size = type.shape[layer.window.first_spatial_axis() + i];
+    Dim& size = shape[layer.window.first_spatial_axis() + i];
     size = output_size(layer, i, size, kernel[i]);
   }
-  return type;
+  return shape;
 }
 
 Dim scaled(const Dim& size, float scale) {
@@ -112,6 +111,17 @@ Dim scaled(const Dim& size, float scale) {
   return static_cast<int64_t>(static_cast<float>(size.size) * scale);  // In f32, 10 * 0.7F is 7.
 }
 
+// The axes that are known to be resampled. A scale may do that and still keep the size.
+int count_resized(const Operand& x, const Shape& shape, const Constant* scales) {
+  int count = 0;
+  for (int64_t i = 0; i < std::ssize(shape); ++i) {
+    const bool same =
+        scales != nullptr ? scales->at<float>(i) == 1 : unify(x.shape()[i], shape[i]).has_value();
+    if (!same) ++count;
+  }
+  return count;
+}
+
 }  // namespace
 
 TensorType Conv::infer(const Operands& in) const {
@@ -120,9 +130,10 @@ TensorType Conv::infer(const Operands& in) const {
   const auto kernel = check_weights(weights, x, groups);
   check_channels(x, window, weights, channels_in_groups(weights, groups));
   const Dim& channels = weights.shape()[0];
-  bias.check_f32_vector(channels);
-  scale.check_f32_vector(channels);
-  return output_type(*this, x, channels, kernel);
+  bias.check_vector(channels);
+  scale.check_vector(channels);
+  return linear_type(in, {x, weights, bias, scale, /*channel_axis=*/0},
+                     output_shape(*this, x, channels, kernel));
 }
 
 TensorType Deconv::infer(const Operands& in) const {
@@ -134,14 +145,17 @@ TensorType Deconv::infer(const Operands& in) const {
   const auto kernel = check_weights(weights, x, groups);
   check_channels(x, window, weights, weights.shape()[0]);
   const Dim channels = channels_in_groups(weights, groups);
-  bias.check_f32_vector(channels);
-  scale.check_f32_vector(channels);
+  bias.check_vector(channels);
+  scale.check_vector(channels);
 
-  TensorType type = output_type(*this, x, channels, kernel);
+  Shape shape = output_shape(*this, x, channels, kernel);
   for (size_t i = 0; i < output_sizes.size(); ++i) {
-    type.shape[window.first_spatial_axis() + i] = output_sizes[i];  // Even if x's size is open.
+    shape[window.first_spatial_axis() + i] = output_sizes[i];  // Even if x's size is open.
   }
-  return type;
+  // Where each group has one input channel, a scale for each of those serves its outputs too.
+  const std::optional<Quantization>& quantization = weights.type().quantization;
+  const bool by_group = quantization && quantization->axis == 0 && weights.shape()[0] == groups;
+  return linear_type(in, {x, weights, bias, scale, /*channel_axis=*/by_group ? 0U : 1U}, shape);
 }
 
 TensorType Pool::infer(const Operands& in) const {
@@ -151,7 +165,17 @@ TensorType Pool::infer(const Operands& in) const {
   check_window(window, axes, /*lowest_pad=*/0);
   require(!kernel.empty(), "it lacks a kernel");
   check_list("kernel", kernel, axes, 1, kMaxLength);
-  return output_type(*this, x, channels_of(x, window), to_shape(kernel));
+  const Shape shape = output_shape(*this, x, channels_of(x, window), to_shape(kernel));
+  return kind == Kind::max ? chosen_type(in, x, shape) : computed_type(in, x, shape);
+}
+
+TensorType InsertZeros::infer(const Operands& in) const {
+  const auto [x] = in.named("x");
+  const size_t axes = check_image(x);
+  check_window(window, axes, /*lowest_pad=*/0);
+  require(window.padding == Window::Padding::given, "it takes no padding rule: give the border");
+  check_list("dilations", window.dilations, axes, 1, 1);
+  return moved_type(x, output_shape(*this, x, channels_of(x, window), Shape(axes, 1)));
 }
 
 TensorType Resize::infer(const Operands& in) const {
@@ -159,11 +183,11 @@ TensorType Resize::infer(const Operands& in) const {
   check_enum("mode", mode, Mode::linear);
   check_enum("coordinates", coordinates, Coordinates::asymmetric);
   check_enum("rounding", rounding, Rounding::ceil);
-  x.check_f32();
   x.check_min_rank(1);
   require(!scales != !sizes, "it needs exactly one of scales and sizes");
   const int64_t rank = std::ssize(x.shape());
-  scales.check_f32_vector(rank);
+  scales.check_f32();
+  scales.check_vector(rank);
 
   Shape shape(rank);
   if (const std::optional<Sizes> wanted = sizes.integer_list(rank)) {
@@ -176,7 +200,11 @@ TensorType Resize::infer(const Operands& in) const {
   } else if (const Constant* factors = scales.constant()) {
     for (int64_t i = 0; i < rank; ++i) shape[i] = scaled(x.shape()[i], factors->at<float>(i));
   }
-  return {x.dtype(), shape};
+  if (mode == Mode::nearest) return chosen_type(in, x, shape);
+  if (x.quantized() && count_resized(x, shape, scales.constant()) > 2) {
+    unsupported("{} can be interpolated along two axes at most; dequantize it first", x.describe());
+  }
+  return computed_type(in, x, shape);
 }
 
 }  // namespace inlay::graph

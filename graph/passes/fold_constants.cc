@@ -37,7 +37,8 @@ std::optional<Constant> result_of(const Graph& graph, const Node& node, const Ev
 std::optional<ValueId> fold_constant(Graph& graph, const Node& node, const Evaluator& evaluate) {
   std::optional<Constant> result = result_of(graph, node, evaluate);
   if (!result) return std::nullopt;
-  return graph.add_constant(graph.value(node.output).name, std::move(*result));
+  const Value& output = graph.value(node.output);
+  return graph.add_constant(output.name, std::move(*result), output.type.quantization);
 }
 
 Graph fold_constants(const Graph& graph, const Evaluator& evaluate) {

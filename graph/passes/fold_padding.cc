@@ -5,20 +5,29 @@
 #include <span>
 #include <vector>
 
+#include "graph/encoding.h"
 #include "graph/passes/passes.h"
 #include "graph/passes/rewriter.h"
 
 namespace inlay::graph {
 namespace {
 
+// For a Pad of a type that a Conv takes.
+bool fills_with_zeros(const Graph& graph, const Node& pad) {
+  if (pad.input(2) == kAbsent) return true;
+  const Constant* value = graph.constant(pad.input(2));
+  if (value == nullptr) return false;
+  if (is_float(value->dtype())) return value->floats()[0] == 0;
+  const int32_t zero_point = zero_point_of(graph.value(pad.output).type);
+  return value->at<uint8_t>(0) == static_cast<uint8_t>(zero_point);
+}
+
 // The amounts of a Pad node, if they are constant and it fills with zeros.
 std::optional<Sizes> zero_pads(const Graph& graph, const Node* node) {
   const auto* pad = op_if<Pad>(node);
   if (pad == nullptr || pad->mode != Pad::Mode::constant) return std::nullopt;
   const Constant* pads = graph.constant(node->input(1));
-  const Constant* value = graph.constant(node->input(2));
-  const bool zero = node->input(2) == kAbsent || (value != nullptr && value->at<float>(0) == 0);
-  if (pads == nullptr || !zero) return std::nullopt;
+  if (pads == nullptr || !fills_with_zeros(graph, *node)) return std::nullopt;
   return pads->integers();
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/encoding.h"
 #include "graph/passes/passes.h"
 #include "graph/passes/rewriter.h"
 
@@ -42,6 +43,11 @@ ValueId add_column(Graph& graph, std::string name, Sizes sizes, const Affines& a
   return graph.add_constant(std::move(name), Constant::of(std::move(sizes), elements));
 }
 
+// Of a constant. None, if it is absent.
+std::vector<float> floats_of(const Graph& graph, ValueId id) {
+  return id == kAbsent ? std::vector<float>() : graph.constant(id)->floats();
+}
+
 // The channels of `x`, if a layer computes it that may take on more scale and bias.
 std::optional<Channels> foldable_channels(const Rewriter& rewriter, ValueId x) {
   const Graph& graph = rewriter.graph();
@@ -49,6 +55,7 @@ std::optional<Channels> foldable_channels(const Rewriter& rewriter, ValueId x) {
   if (layer == nullptr || !is_any_of<Conv, Deconv, MatMul>(layer->op) || rewriter.is_shared(x)) {
     return std::nullopt;
   }
+  if (!is_float(graph.value(x).type.dtype)) return std::nullopt;
   for (const ValueId id : {layer->input(kBias), layer->input(kScale)}) {
     if (id != kAbsent && graph.constant(id) == nullptr) return std::nullopt;
   }
@@ -62,11 +69,11 @@ std::optional<Channels> foldable_channels(const Rewriter& rewriter, ValueId x) {
 // Adds a copy of the layer that computes `x`, with `after` applied to its scale and bias.
 std::optional<ValueId> fold_into_layer(Graph& graph, ValueId x, Affines after, ValueId result) {
   Node layer = *graph.producer(x);
-  const Constant* bias = graph.constant(layer.input(kBias));
-  const Constant* scale = graph.constant(layer.input(kScale));
+  const std::vector<float> bias = floats_of(graph, layer.input(kBias));
+  const std::vector<float> scale = floats_of(graph, layer.input(kScale));
   for (int64_t i = 0; i < std::ssize(after); ++i) {
-    if (bias != nullptr) after[i].shift += after[i].scale * bias->at<float>(i);
-    if (scale != nullptr) after[i].scale *= scale->at<float>(i);
+    if (!bias.empty()) after[i].shift += after[i].scale * bias[i];
+    if (!scale.empty()) after[i].scale *= scale[i];
   }
   // Infinity does not distribute over a sum.
   if (!std::ranges::all_of(after, is_finite)) return std::nullopt;
@@ -77,7 +84,7 @@ std::optional<ValueId> fold_into_layer(Graph& graph, ValueId x, Affines after, V
   if (std::ranges::count(after, 1.0, &Affine::scale) < std::ssize(after)) {
     layer.inputs.push_back(add_column(graph, layer.name + "/scale", sizes, after, &Affine::scale));
   }
-  return graph.add_node(layer.name, layer.op, layer.inputs, graph.value(result).name);
+  return graph.add_node(layer, graph.value(result).name);
 }
 
 // Whether broadcasting gives each channel one number, and leaves the output's shape alone.
@@ -104,9 +111,10 @@ std::optional<ValueId> fold_binary(Rewriter& rewriter, const Node& node, Binary:
     const Constant* numbers = rewriter.graph().constant(other);
     const std::optional<Channels> channels = foldable_channels(rewriter, x);
     if (!numbers || !channels || !is_per_channel(numbers->sizes(), *channels)) return std::nullopt;
+    const std::vector<float> floats = numbers->floats();
     Affines affines;
     for (int64_t i = 0; i < channels->count; ++i) {
-      const float number = numbers->at<float>(numbers->count() == 1 ? 0 : i);
+      const float number = floats[floats.size() == 1 ? 0 : i];
       const std::optional<Affine> affine = as_affine(op, number, x == node.inputs[0]);
       if (!affine) return std::nullopt;
       affines.push_back(*affine);
@@ -145,8 +153,15 @@ std::optional<ValueId> fold_batch_norm(Rewriter& rewriter, const Node& node,
   sizes[0] = std::ssize(*affines);
   const ValueId scale = add_column(graph, node.name + "/scale", sizes, *affines, &Affine::scale);
   const ValueId shift = add_column(graph, node.name + "/shift", sizes, *affines, &Affine::shift);
-  const ValueId scaled = graph.add_node(node.name + "/scaled", Binary{multiply}, {x, scale});
-  return rewriter.add_in_place_of(node, Binary{add}, {scaled, shift});
+
+  // Both steps are in f32, since the shift may cancel most of the product.
+  const DType dtype = graph.value(x).type.dtype;
+  const ValueId wide =
+      dtype == DType::f32 ? x : graph.add_node(node.name + "/widened", Cast{DType::f32}, {x});
+  const ValueId scaled = graph.add_node(node.name + "/scaled", Binary{multiply}, {wide, scale});
+  if (wide == x) return rewriter.add_in_place_of(node, Binary{add}, {scaled, shift});
+  const ValueId shifted = graph.add_node(node.name + "/shifted", Binary{add}, {scaled, shift});
+  return rewriter.add_in_place_of(node, Cast{dtype}, {shifted});
 }
 
 std::optional<ValueId> fold(Rewriter& rewriter, const Node& node) {

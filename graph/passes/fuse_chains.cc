@@ -22,7 +22,7 @@ int32_t predecessor_of(const Graph& graph, const Node& node, const std::vector<i
   for (const ValueId id : node.inputs) {
     const Node* producer = graph.producer(id);
     if (producer != nullptr && !only_places_elements(producer->op) && uses[id] == 1 &&
-        graph.value(id).type == graph.value(node.output).type) {
+        graph.value(id).type.shape == graph.value(node.output).type.shape) {
       latest = std::max(latest, graph.value(id).producer);
     }
   }

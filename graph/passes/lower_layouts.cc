@@ -58,8 +58,9 @@ std::optional<ValueId> transposed_operand(Graph& graph, ValueId id, const Permut
   const Value value = graph.value(id);
   if (value.constant) {
     const std::optional<Sizes> sizes = sizes_transposed_in_place(*value.constant, axes);
-    if (!sizes) return std::nullopt;
-    return graph.add_constant(value.name, {value.type.dtype, *sizes, value.constant->bytes()});
+    if (!sizes || (value.type.quantization && !encoding_of(value.type))) return std::nullopt;
+    return graph.add_constant(value.name, {value.type.dtype, *sizes, value.constant->bytes()},
+                              value.type.quantization);
   }
   if (value.type.shape.size() < axes.size()) {
     Sizes leading(axes.size() - value.type.shape.size());
@@ -120,7 +121,7 @@ std::optional<ValueId> lower(Rewriter& rewriter, const Node& node) {
   if (const Window* window = window_of(node.op); window && window->layout == Layout::nhwc) {
     return make_channels_first(rewriter, node);
   }
-  if (is_elementwise(node.op) || is_any_of<Concat>(node.op)) {
+  if (is_any_of<Unary, Clamp, Binary, Cast, Quantize, Dequantize, Concat>(node.op)) {
     return move_transpose_past(rewriter, node);
   }
   return std::nullopt;

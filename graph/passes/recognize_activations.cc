@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "graph/encoding.h"
 #include "graph/passes/passes.h"
 #include "graph/passes/rewriter.h"
 
@@ -25,8 +26,7 @@ bool is_near(float value, float wanted) {
 
 bool is_number(const Graph& graph, ValueId id, float wanted) {
   const Constant* constant = graph.constant(id);
-  return constant != nullptr && constant->dtype() == DType::f32 && constant->count() == 1 &&
-         is_near(constant->at<float>(0), wanted);
+  return constant != nullptr && constant->count() == 1 && is_near(constant->floats()[0], wanted);
 }
 
 // x + number, or x * number.
@@ -113,6 +113,8 @@ constexpr auto kActivations = std::to_array<Activation>({
 
 std::optional<ValueId> recognize(Rewriter& rewriter, const Node& node) {
   const Graph& graph = rewriter.graph();
+  // In a quantised graph, the rounding after each step is part of the result.
+  if (!is_float(graph.value(node.output).type.dtype)) return std::nullopt;
   for (const auto& [match, unary] : kActivations) {
     const Match x = match(graph, node.output);
     // A number with more axes than x, all of size 1, changes the shape.

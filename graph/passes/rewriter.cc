@@ -24,16 +24,18 @@ std::optional<ValueId> keep(Rewriter& /*rewriter*/, const Node& /*node*/) { retu
 
 Graph Rewriter::apply(const Graph& source, const Rule& rule,
                       const std::vector<Shape>& input_shapes) {
-  Rewriter rewritten(source.name());
+  Rewriter rewritten(source);
   rewritten.copy(source, rule, input_shapes);
-  Rewriter pruned(source.name());
+  Rewriter pruned(source);
   pruned.copy(rewritten.graph_, keep, {});
   return std::move(pruned.graph_);
 }
 
 ValueId Rewriter::add_in_place_of(const Node& node, Op op, std::vector<ValueId> inputs) {
-  return graph_.add_node(node.name, std::move(op), std::move(inputs),
-                         graph_.value(node.output).name);
+  Node replacement = node;
+  replacement.op = std::move(op);
+  replacement.inputs = std::move(inputs);
+  return graph_.add_node(std::move(replacement), graph_.value(node.output).name);
 }
 
 void Rewriter::copy(const Graph& source, const Rule& rule, const std::vector<Shape>& input_shapes) {
@@ -58,7 +60,7 @@ void Rewriter::copy(const Graph& source, const Rule& rule, const std::vector<Sha
     } else if (const Node* original = source.producer(id)) {
       Node node = *original;
       for (ValueId& input : node.inputs) input = input == kAbsent ? kAbsent : new_ids[input];
-      node.output = graph_.add_node(node.name, node.op, node.inputs, value.name);
+      node.output = graph_.add_node(node, value.name);
       bind(id, rule(*this, node).value_or(node.output));
     }
   }

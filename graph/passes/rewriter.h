@@ -9,7 +9,6 @@
 
 #include <functional>
 #include <optional>
-#include <string>
 #include <variant>
 #include <vector>
 
@@ -33,11 +32,11 @@ class Rewriter {
   // Whether more than one operand or output needs the value, counting those still to be copied.
   bool is_shared(ValueId id) const { return id < std::ssize(uses_) && uses_[id] > 1; }
 
-  // Adds a node that takes over the name of `node`, and that of its output.
+  // Adds a node that takes over the name, encoding and method of `node`, and its output's name.
   ValueId add_in_place_of(const Node& node, Op op, std::vector<ValueId> inputs);
 
  private:
-  explicit Rewriter(const std::string& name) : graph_(name) {}
+  explicit Rewriter(const Graph& source) : graph_(source.name(), source.rounding()) {}
 
   void copy(const Graph& source, const Rule& rule, const std::vector<Shape>& input_shapes);
 

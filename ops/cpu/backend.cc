@@ -77,7 +77,8 @@ Backend backend(std::string_view instruction_set) {
               method("window", is<graph::Pool>, propose_pool),
               method("global", is<graph::Reduce>, propose_global_pool),
               method("sample", is<graph::Resize>, propose_resize),
-              method("elementwise", graph::is_elementwise, propose_elementwise),
+              method("elementwise", graph::is_any_of<graph::Unary, graph::Clamp, graph::Binary>,
+                     propose_elementwise),
           },
       .copy = propose_copy,
   };

@@ -42,6 +42,7 @@ Epilogue::Epilogue(const Request& request, Options options)
 }
 
 bool Epilogue::take(const graph::Graph& graph, const graph::Node& node, graph::ValueId running) {
+  if (!graph::is_any_of<graph::Unary, graph::Clamp, graph::Binary>(node.op)) return false;
   if (const auto* clamp = std::get_if<graph::Clamp>(&node.op)) {
     stages_.push_back({.kind = Kind::clamp, .low = clamp->low, .high = clamp->high});
     return true;

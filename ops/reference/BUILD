@@ -1,6 +1,7 @@
 cc_library(
     name = "reference",
     srcs = glob(["*.cc"]) + [
+        "elements.h",
         "images.h",
         "kernels.h",
         "strided.h",
@@ -16,6 +17,8 @@ cc_library(
     deps = [
         "//base",
         "//graph",
+        "//ops:activation",
+        "//ops:quantization",
         "//ops:view",
     ],
 )

@@ -1,10 +1,11 @@
 // Unary, Clamp, Binary and BatchNorm.
 
-#include <algorithm>
 #include <cmath>
 #include <concepts>
 
 #include "base/fail.h"
+#include "ops/activation.h"
+#include "ops/quantization.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
 
@@ -12,36 +13,6 @@ namespace inlay::ops::reference {
 namespace {
 
 using graph::Binary;
-using graph::Unary;
-
-// A NaN passes through, since std::max and std::min return their first argument when in doubt.
-double clamped(double x, double low, double high) { return std::min(std::max(x, low), high); }
-
-double sigmoid_of(double x) { return 1 / (1 + std::exp(-x)); }
-
-double apply(const Unary& unary, double x) {
-  switch (unary.kind) {
-    case Unary::Kind::relu:
-      return std::max(x, 0.0);
-    case Unary::Kind::leaky_relu:
-      return x < 0 ? unary.alpha * x : x;
-    case Unary::Kind::hard_sigmoid:
-      return clamped(unary.alpha * x + unary.beta, 0, 1);
-    case Unary::Kind::hard_swish:
-      return x * clamped(x / 6 + 0.5, 0, 1);
-    case Unary::Kind::sigmoid:
-      return sigmoid_of(x);
-    case Unary::Kind::silu:
-      return x * sigmoid_of(x);
-    case Unary::Kind::tanh:
-      return std::tanh(x);
-    case Unary::Kind::sqrt:
-      return std::sqrt(x);
-    case Unary::Kind::floor:
-      return std::floor(x);
-  }
-  __builtin_unreachable();
-}
 
 float apply(Binary binary, float a, float b) {
   switch (binary.kind) {
@@ -79,42 +50,69 @@ T apply(Binary binary, T a, T b) {
   return result;
 }
 
-template <class Map>
-Function map_floats(Map map) {
-  return [map](Inputs inputs, const View& output) {
-    const auto visit = [&](const std::byte* x, std::byte* y) {
-      store(y, static_cast<float>(map(load<float>(x))));
-    };
-    for_each_element(visit, Strided(inputs[0]), Strided(output));
-  };
-}
-
-template <class T>
-Function combine(Binary binary) {
-  return [binary](Inputs inputs, const View& output) {
+// The kernel that calls `visit` with the addresses of two operands and their result.
+template <class Visit>
+Function broadcast(Visit visit) {
+  return [visit](Inputs inputs, const View& output) {
     const Strided result(output);
-    const auto visit = [&](const std::byte* a, const std::byte* b, std::byte* y) {
-      store<T>(y, apply(binary, load<T>(a), load<T>(b)));
-    };
     for_each_element(visit, Strided(inputs[0]).broadcast_to(result),
                      Strided(inputs[1]).broadcast_to(result), result);
   };
 }
 
+template <std::integral T>
+Function combine_integers(Binary binary) {
+  return broadcast([binary](const std::byte* a, const std::byte* b, std::byte* y) {
+    store<T>(y, apply(binary, load<T>(a), load<T>(b)));
+  });
+}
+
+// The kernel that stores `function(a, b)`. It is given centred operands, which f32 holds exactly.
+template <class Combine>
+Function combine(const Site& site, Combine function) {
+  const auto reader = [&](size_t operand) {
+    return [dtype = site.type(operand).dtype, zero = site.zero_point(operand)](const std::byte* x) {
+      return static_cast<float>(read(dtype, x) - zero);
+    };
+  };
+  return broadcast([function, first = reader(0), second = reader(1),
+                    dtype = site.graph.value(site.node.output).type.dtype](
+                       const std::byte* a, const std::byte* b, std::byte* y) {
+    write(dtype, y, function(first(a), second(b)));
+  });
+}
+
+Function combine_quantized(Binary binary, const Site& site) {
+  using enum Binary::Kind;
+  if (binary.kind == add || binary.kind == subtract) {
+    return combine(site, [sum = weighted_sum_of(site.graph, site.node)](float a, float b) {
+      return sum.rescale.apply(static_cast<float>(sum.first) * a +
+                               static_cast<float>(sum.second) * b);
+    });
+  }
+  // A slope is dequantised. The scale of a factor is part of the rescaling.
+  const float unit =
+      binary.kind == prelu ? graph::encoding_of(site.type(1)).value_or(Encoding{}).scale : 1;
+  return combine(site, [binary, unit, rescale = rescale_of(site.graph, site.node)](
+                           float a, float b) { return rescale.apply(apply(binary, a, b * unit)); });
+}
+
+Function activation(const auto& op, const Site& site) {
+  if (site.quantized()) return look_up(site);
+  return map_elements([op](double x) { return activate(op, x); });
+}
+
 }  // namespace
 
-Function kernel_for(const Unary& unary, const Site& /*site*/) {
-  return map_floats([unary](double x) { return apply(unary, x); });
-}
+Function kernel_for(const graph::Unary& unary, const Site& site) { return activation(unary, site); }
 
-Function kernel_for(const graph::Clamp& clamp, const Site& /*site*/) {
-  return map_floats([clamp](double x) { return clamped(x, clamp.low, clamp.high); });
-}
+Function kernel_for(const graph::Clamp& clamp, const Site& site) { return activation(clamp, site); }
 
 Function kernel_for(const Binary& binary, const Site& site) {
-  const DType dtype = site.graph.value(site.node.output).type.dtype;
-  if (dtype == DType::f32) return combine<float>(binary);
-  return dtype == DType::i32 ? combine<int32_t>(binary) : combine<int64_t>(binary);
+  if (site.quantized()) return combine_quantized(binary, site);
+  if (site.type(0).dtype == DType::i32) return combine_integers<int32_t>(binary);
+  if (site.type(0).dtype == DType::i64) return combine_integers<int64_t>(binary);
+  return combine(site, [binary](float a, float b) { return apply(binary, a, b); });
 }
 
 Function kernel_for(const graph::BatchNorm& norm, const Site& /*site*/) {
@@ -123,13 +121,13 @@ Function kernel_for(const graph::BatchNorm& norm, const Site& /*site*/) {
     const Strided y(output);
     for (int64_t channel = 0; channel < y.sizes[1] && !y.empty(); ++channel) {
       const auto statistic = [&](size_t operand) -> double {
-        return load<float>(Strided(inputs[operand]).at({channel}));
+        return read(inputs[operand].dtype, Strided(inputs[operand]).at({channel}));
       };
       const double scale = statistic(1) / std::sqrt(statistic(4) + norm.epsilon);
       const double bias = statistic(2);
       const double mean = statistic(3);
       const auto visit = [&](const std::byte* from, std::byte* to) {
-        store(to, static_cast<float>((load<float>(from) - mean) * scale + bias));
+        y.write(to, (x.read(from) - mean) * scale + bias);
       };
       const graph::Range plane{.start = channel, .count = 1};
       for_each_element(visit, x.narrowed(1, plane), y.narrowed(1, plane));

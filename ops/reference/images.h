@@ -1,4 +1,4 @@
-// The tensors of a Conv, Deconv or Pool node, as batch x channels x rows x columns.
+// The tensors of a node with a window, as batch x channels x rows x columns.
 
 #pragma once
 

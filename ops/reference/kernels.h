@@ -6,8 +6,11 @@
 #include <cmath>
 #include <span>
 
+#include "graph/encoding.h"
 #include "graph/graph.h"
+#include "ops/quantization.h"
 #include "ops/reference/reference.h"
+#include "ops/reference/strided.h"
 
 namespace inlay::ops::reference {
 
@@ -19,12 +22,35 @@ struct Site {
   const graph::Node& node;
 
   bool has(size_t operand) const { return node.input(operand) != graph::kAbsent; }
+  const TensorType& type(size_t operand) const { return graph.value(node.input(operand)).type; }
+  bool empty() const { return element_count(graph.sizes(node.output)) == 0; }
+  bool quantized() const { return type(0).quantization.has_value(); }
+  int32_t zero_point(size_t operand) const { return graph::zero_point_of(type(operand)); }
   Sizes input_sizes() const { return graph.sizes(node.input(0)); }
   int64_t input_axis(int64_t axis) const { return graph::resolve_axis(axis, input_sizes().size()); }
 };
 
 // Unlike std::max, it passes on a NaN from either side.
 inline double maximum(double a, double b) { return a > b || std::isnan(a) ? a : b; }
+
+// The kernel that stores `map(x)` for each element x of its first operand.
+template <class Map>
+Function map_elements(Map map) {
+  return [map](Inputs inputs, const View& output) {
+    const Strided x(inputs[0]);
+    const Strided y(output);
+    for_each_element([&](const std::byte* from, std::byte* to) { y.write(to, map(x.read(from))); },
+                     x, y);
+  };
+}
+
+// The kernel of any node that has a Table.
+inline Function look_up(const Site& site) {
+  return map_elements([table = table_of(site.graph, site.node),
+                       lowest = graph::stored_range(site.type(0).dtype).low](double x) {
+    return table[static_cast<size_t>(x - lowest)];
+  });
+}
 
 // linear.cc
 Function kernel_for(const graph::Conv& conv, const Site& site);
@@ -45,12 +71,16 @@ Function kernel_for(const graph::Unary& unary, const Site& site);
 Function kernel_for(const graph::Clamp& clamp, const Site& site);
 Function kernel_for(const graph::Binary& binary, const Site& site);
 
-// cast.cc
+// conversions.cc
 Function kernel_for(const graph::Cast& cast, const Site& site);
+Function kernel_for(const graph::Quantize& quantize, const Site& site);
+Function kernel_for(const graph::Dequantize& dequantize, const Site& site);
+Function kernel_for(const graph::Requantize& requantize, const Site& site);
 
 // movement.cc
 Function kernel_for(const graph::Concat& concat, const Site& site);
 Function kernel_for(const graph::Pad& pad, const Site& site);
+Function kernel_for(const graph::InsertZeros& insert, const Site& site);
 Function kernel_for(const graph::Transpose& transpose, const Site& site);
 Function kernel_for(const graph::Slice& slice, const Site& site);
 Function kernel_for(const graph::Gather& gather, const Site& site);

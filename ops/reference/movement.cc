@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "graph/geometry.h"
+#include "ops/reference/images.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
 
@@ -42,6 +43,13 @@ Sizes pad_sources(int64_t size, int64_t before, int64_t after, Pad::Mode mode) {
   return sources;
 }
 
+// The element that stands for 0 in the first operand's type.
+std::array<std::byte, sizeof(int64_t)> real_zero(const Site& site) {
+  std::array<std::byte, sizeof(int64_t)> element{};
+  write(site.type(0).dtype, element.data(), site.zero_point(0));
+  return element;
+}
+
 // `tensor` at one position of `axis`, without that axis.
 Strided pick(const Strided& tensor, size_t axis, int64_t position) {
   return tensor.narrowed(axis, {.start = position, .count = 1}).without_axis(axis);
@@ -63,23 +71,34 @@ Function kernel_for(const Pad& pad, const Site& site) {
   const Sizes sizes = site.input_sizes();
   const Sizes pads = site.graph.constant(site.node.input(1))->integers();
   std::vector<Sizes> sources(sizes.size());
-  const bool empty = element_count(site.graph.sizes(site.node.output)) == 0;
-  for (size_t axis = 0; axis < sizes.size() && !empty; ++axis) {
+  for (size_t axis = 0; axis < sizes.size() && !site.empty(); ++axis) {
     sources[axis] = pad_sources(sizes[axis], pads[axis], pads[sizes.size() + axis], pad.mode);
   }
-  return
-      [sources = std::move(sources), has_value = site.has(2)](Inputs inputs, const View& output) {
-        static constexpr std::array<std::byte, sizeof(int64_t)> kZero{};
-        const std::byte* value = has_value ? inputs[2].data : kZero.data();
-        const Strided x(inputs[0]);
-        const Strided y(output);
-        for_each_index(y, [&](const Index& at) {
-          Index source{};
-          for (size_t axis = 0; axis < y.rank; ++axis) source[axis] = sources[axis][at[axis]];
-          const bool filled = std::ranges::count(source, kFilled) > 0;
-          std::memcpy(y.at(at), filled ? value : x.at(source), y.element_bytes);
-        });
-      };
+  return [sources = std::move(sources), has_value = site.has(2), zero = real_zero(site)](
+             Inputs inputs, const View& output) {
+    const std::byte* value = has_value ? inputs[2].data : zero.data();
+    const Strided x(inputs[0]);
+    const Strided y(output);
+    for_each_index(y, [&](const Index& at) {
+      Index source{};
+      for (size_t axis = 0; axis < y.rank; ++axis) source[axis] = sources[axis][at[axis]];
+      const bool filled = std::ranges::count(source, kFilled) > 0;
+      std::memcpy(y.at(at), filled ? value : x.at(source), y.element_bytes);
+    });
+  };
+}
+
+Function kernel_for(const graph::InsertZeros& insert, const Site& site) {
+  return [geometry = graph::geometry_of(site.graph, site.node), layout = insert.window.layout,
+          zero_point = site.zero_point(0)](Inputs inputs, const View& output) {
+    const auto places = [](const graph::Axis& axis) {
+      return Range{.start = -axis.begin, .count = axis.input, .step = axis.stride};
+    };
+    const Strided y = as_image(output, layout);
+    for_each_element([&](std::byte* to) { y.write(to, zero_point); }, y);
+    copy(as_image(inputs[0], layout),
+         y.narrowed(2, places(geometry.y)).narrowed(3, places(geometry.x)));
+  };
 }
 
 Function kernel_for(const graph::Transpose& transpose, const Site& site) {

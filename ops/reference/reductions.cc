@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <map>
+#include <set>
 
 #include "base/arithmetic.h"
 #include "graph/geometry.h"
+#include "ops/quantization.h"
 #include "ops/reference/images.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
@@ -16,15 +20,15 @@ namespace {
 
 using graph::Range;
 
-double sum_of(const Strided& part) {
+double centred_sum(const Strided& part, int32_t zero_point) {
   double sum = 0;
-  for_each_element([&](const std::byte* x) { sum += load<float>(x); }, part);
+  for_each_element([&](const std::byte* x) { sum += part.read(x) - zero_point; }, part);
   return sum;
 }
 
 double maximum_of(const Strided& part) {
   double best = -std::numeric_limits<double>::infinity();
-  for_each_element([&](const std::byte* x) { best = maximum(best, load<float>(x)); }, part);
+  for_each_element([&](const std::byte* x) { best = maximum(best, part.read(x)); }, part);
   return best;
 }
 
@@ -44,11 +48,66 @@ int64_t counted_taps(const graph::Axis& axis, int64_t output, bool count_padding
                        : window_within(axis, output, 0, axis.input).count;
 }
 
+// Every count by which a window may divide.
+std::set<int64_t> counts_of(const graph::Geometry& geometry, bool count_padding) {
+  const auto along = [&](const graph::Axis& axis) {
+    std::set<int64_t> counts;
+    for (int64_t i = 0; i < axis.output; ++i) counts.insert(counted_taps(axis, i, count_padding));
+    return counts;
+  };
+  std::set<int64_t> counts;
+  const std::set<int64_t> columns = along(geometry.x);
+  for (const int64_t rows : along(geometry.y)) {
+    for (const int64_t width : columns) counts.insert(std::max<int64_t>(rows * width, 1));
+  }
+  return counts;
+}
+
+// Sums elements, and divides by one of the counts that it was made for.
+class Averager {
+ public:
+  Averager(const Site& site, const std::set<int64_t>& counts) : zero_point_(site.zero_point(0)) {
+    if (!site.quantized()) return;
+    for (const int64_t count : counts) rescales_[count] = rescale_of(site.graph, site.node, count);
+  }
+
+  double operator()(const Strided& part, int64_t count) const {
+    const double sum = centred_sum(part, zero_point_);
+    if (rescales_.empty()) return sum / static_cast<double>(count);
+    return rescales_.at(count).apply(static_cast<float>(sum));
+  }
+
+ private:
+  int32_t zero_point_;
+  std::map<int64_t, Rescale> rescales_;
+};
+
+// `share(x, peak)` weighs an element, and `result(share, total)` gives its output.
+template <class Share, class Result>
+Function softmax_along(int64_t axis, Share share, Result result) {
+  return [=](Inputs inputs, const View& output) {
+    const Strided x(inputs[0]);
+    const Strided y(output);
+    for_each_line(x, axis, [&](const Index& at) {
+      const Strided line = x.line(at, axis);
+      const double peak = maximum_of(line);
+      decltype(share(peak, peak)) total = 0;
+      for_each_element([&](const std::byte* from) { total += share(x.read(from), peak); }, line);
+      const auto normalize = [&](const std::byte* from, std::byte* to) {
+        y.write(to, result(share(x.read(from), peak), total));
+      };
+      for_each_element(normalize, line, y.line(at, axis));
+    });
+  };
+}
+
 }  // namespace
 
 Function kernel_for(const graph::Pool& pool, const Site& site) {
-  return [pool, geometry = graph::geometry_of(site.graph, site.node)](Inputs inputs,
-                                                                      const View& output) {
+  const graph::Geometry geometry = graph::geometry_of(site.graph, site.node);
+  const Averager average(
+      site, site.empty() ? std::set<int64_t>() : counts_of(geometry, pool.count_padding));
+  return [pool, geometry, average](Inputs inputs, const View& output) {
     const Strided x = as_image(inputs[0], pool.window.layout);
     const Strided y = as_image(output, pool.window.layout);
     const auto pool_at = [&](const Index& at) {
@@ -60,9 +119,9 @@ Function kernel_for(const graph::Pool& pool, const Site& site) {
       if (pool.kind == graph::Pool::Kind::max) return maximum_of(window);
       const int64_t taps = counted_taps(geometry.y, at[2], pool.count_padding) *
                            counted_taps(geometry.x, at[3], pool.count_padding);
-      return sum_of(window) / static_cast<double>(std::max<int64_t>(taps, 1));
+      return average(window, std::max<int64_t>(taps, 1));
     };
-    for_each_index(y, [&](const Index& at) { store(y.at(at), static_cast<float>(pool_at(at))); });
+    for_each_index(y, [&](const Index& at) { y.write(y.at(at), pool_at(at)); });
   };
 }
 
@@ -70,12 +129,13 @@ Function kernel_for(const graph::Reduce& reduce, const Site& site) {
   using enum graph::Reduce::Kind;
   const Sizes sizes = site.input_sizes();
   std::bitset<graph::kMaxRank> reduced;
-  double count = 1;
+  int64_t count = 1;
   for (const int64_t axis : reduce.axes) {
     reduced.set(site.input_axis(axis));
-    count *= static_cast<double>(sizes[site.input_axis(axis)]);
+    if (reduce.kind == mean) count *= sizes[site.input_axis(axis)];
   }
-  return [reduce, reduced, count](Inputs inputs, const View& output) {
+  return [reduce, reduced, count, average = Averager(site, {count})](Inputs inputs,
+                                                                     const View& output) {
     const Strided x(inputs[0]);
     Strided y(output);
     for (size_t axis = 0; axis < x.rank; ++axis) {
@@ -86,28 +146,26 @@ Function kernel_for(const graph::Reduce& reduce, const Site& site) {
       for (size_t axis = 0; axis < x.rank; ++axis) {
         if (!reduced[axis]) part = part.narrowed(axis, {.start = at[axis], .count = 1});
       }
-      const double total = reduce.kind == max ? maximum_of(part) : sum_of(part);
-      store(y.at(at), static_cast<float>(reduce.kind == mean ? total / count : total));
+      y.write(y.at(at), reduce.kind == max ? maximum_of(part) : average(part, count));
     });
   };
 }
 
 Function kernel_for(const graph::Softmax& softmax, const Site& site) {
-  return [axis = site.input_axis(softmax.axis)](Inputs inputs, const View& output) {
-    const Strided x(inputs[0]);
-    const Strided y(output);
-    for_each_line(x, axis, [&](const Index& at) {
-      const Strided line = x.line(at, axis);
-      const double peak = maximum_of(line);
-      const auto weight = [&](const std::byte* from) { return std::exp(load<float>(from) - peak); };
-      double total = 0;
-      for_each_element([&](const std::byte* from) { total += weight(from); }, line);
-      const auto normalize = [&](const std::byte* from, std::byte* to) {
-        store(to, static_cast<float>(weight(from) / total));
-      };
-      for_each_element(normalize, line, y.line(at, axis));
-    });
-  };
+  const int64_t axis = site.input_axis(softmax.axis);
+  if (!site.quantized()) {
+    return softmax_along(
+        axis, [](double x, double peak) { return std::exp(x - peak); }, std::divides());
+  }
+  const SoftmaxTable table = softmax_table_of(site.graph, site.node);
+  return softmax_along(
+      axis,
+      [table](double x, double peak) -> int64_t {
+        return table.shares[static_cast<size_t>(peak - x)];
+      },
+      [table](int64_t share, int64_t total) {
+        return table.apply(static_cast<int32_t>(share), total);
+      });
 }
 
 }  // namespace inlay::ops::reference

@@ -40,7 +40,10 @@ void copy_elements(const Strided& from, const Strided& to, auto bytes) {
 }  // namespace
 
 Strided::Strided(const View& view)
-    : data(view.data), element_bytes(size_of(view.dtype)), rank(view.sizes.size()) {
+    : data(view.data),
+      dtype(view.dtype),
+      element_bytes(size_of(view.dtype)),
+      rank(view.sizes.size()) {
   for (size_t axis = 0; axis < rank; ++axis) {
     sizes[axis] = view.sizes[axis];
     strides[axis] = view.strides[axis] * element_bytes;

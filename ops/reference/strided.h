@@ -7,28 +7,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "graph/geometry.h"
 #include "graph/graph.h"
+#include "ops/reference/elements.h"
 #include "ops/view.h"
 
 namespace inlay::ops::reference {
 
 using Index = std::array<int64_t, graph::kMaxRank>;
-
-// Elements may have any alignment, as constants in a mapped file do.
-template <class T>
-T load(const std::byte* from) {
-  T element;
-  std::memcpy(&element, from, sizeof(T));
-  return element;
-}
-
-template <class T>
-void store(std::byte* to, T element) {
-  std::memcpy(to, &element, sizeof(T));
-}
 
 struct Strided {
   explicit Strided(const View& view);
@@ -40,6 +27,10 @@ struct Strided {
     for (size_t axis = 0; axis < rank; ++axis) offset += index[axis] * strides[axis];
     return data + offset;
   }
+
+  // The element at an address, as it is stored: a zero point is not taken off.
+  double read(const std::byte* from) const { return reference::read(dtype, from); }
+  void write(std::byte* to, double value) const { reference::write(dtype, to, value); }
 
   // Steps `index` on in row-major order. After the last element it returns false.
   bool advance(Index& index) const {
@@ -60,6 +51,7 @@ struct Strided {
   Strided broadcast_to(const Strided& other) const;
 
   std::byte* data;
+  DType dtype;
   int64_t element_bytes;
   size_t rank;
   Index sizes{};

@@ -259,7 +259,7 @@ TEST_CASE("what only a later release understands is refused") {
   check_edit(R"("version": 1)", R"("version": 2)", "version 2");
   check_edit(R"(["conv"])", R"(["conv", "more"])", "2 outputs");
   check_edit(R"(["conv"])", R"(["conv"], "subgraphs": [{}])", "'subgraphs'");
-  check_edit(R"("nodes")", R"("rounding": "fixed_point", "nodes")", "'rounding'");
+  check_edit(R"(["conv"])", R"(["conv"], "output_quantization": [{}])", "'output_quantization'");
 }
 
 TEST_CASE("JSON loads as editors save it") {

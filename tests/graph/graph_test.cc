@@ -73,7 +73,7 @@ TEST_CASE("a graph counts uses, and is unchanged by what it refuses") {
   CHECK(g.producer(x) == nullptr);
 }
 
-TEST_CASE("quantised values are validated and held, but not yet computed with") {
+TEST_CASE("quantised values are validated") {
   const auto add = [](DType dtype, const Quantization& quantization) {
     Graph().add_input("q", {dtype, {2, 3}, quantization});
   };
@@ -83,8 +83,6 @@ TEST_CASE("quantised values are validated and held, but not yet computed with") 
   check_error(ErrorCode::invalid, {"scale is 0"}, [&] { add(DType::u8, {{0}, {0}}); });
   check_error(ErrorCode::invalid, {"is 256"}, [&] { add(DType::u8, {{1}, {256}}); });
   check_error(ErrorCode::invalid, {"2 scales"}, [&] { add(DType::u8, {{1, 1}, {0, 0}, 1}); });
-  check_refused(Flatten{}, {TensorType{DType::u8, {2}, Quantization{{1}, {0}}}}, "quantised",
-                ErrorCode::unsupported);
 }
 
 // Each row is {output, begin, end}.
@@ -188,7 +186,8 @@ TEST_CASE("a layer's refusals name the numbers") {
   check_refused(MatMul{}, {Shape{2, 3}, Shape{4, 5}}, "3 columns, but b (f32 4x5) is for 4");
   check_refused(MatMul{}, {Shape{2, 1, 3}, Shape{3, 3, 1}}, "do not broadcast");
   check_refused(Conv{}, {Shape(5, 2), Shape(5, 2)}, "3 spatial axes", ErrorCode::unsupported);
-  check_refused(Conv{}, {TensorType{DType::f16, kImage}, kFilters}, "only f32",
+  check_refused(Conv{}, {TensorType{DType::f16, kImage}, kFilters}, "same element type");
+  check_refused(Conv{}, {TensorType{DType::f64, kImage}, kFilters}, "only f32, f16",
                 ErrorCode::unsupported);
 }
 

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <cmath>
 #include <limits>
 #include <random>
 #include <type_traits>
@@ -19,7 +20,7 @@ namespace {
 
 using namespace graph;
 
-constexpr int kTrials = 4000;
+constexpr int kTrials = 8000;
 constexpr int64_t kMaxComputedBytes = 1 << 16;
 
 class Dice {
@@ -53,15 +54,35 @@ class Dice {
     }
   }
 
-  Constant tensor(int64_t rank) {
-    Sizes sizes(rank);
-    for (int64_t& size : sizes) size = one_in(2) ? 2 : between(0, 3);
-    return random_floats(sizes, engine_, -1, 3);
+  DType dtype() {
+    constexpr std::array kOthers = {DType::f16, DType::u8, DType::i8, DType::i32};
+    return one_in(3) ? DType::f32 : kOthers[between(0, std::ssize(kOthers) - 1)];
   }
 
-  Constant operand(int64_t rank) {
-    if (one_in(2)) return tensor(one_in(2) ? rank : 1);
-    return list(integers(one_in(2) ? rank : between(0, 2 * rank)));
+  float scale() {
+    return one_in(10) ? std::ldexp(1.0F, static_cast<int>(between(-149, 127))) : 0.1F;
+  }
+  int32_t zero_point() { return static_cast<int32_t>(between(0, 127)); }
+  Encoding encoding() { return {one_in(2) ? DType::u8 : dtype(), scale(), zero_point()}; }
+
+  // Bytes are quantised, now and then along an axis.
+  ValueId tensor(Sketch& g, DType dtype, int64_t rank) {
+    Sizes sizes(rank);
+    for (int64_t& size : sizes) size = one_in(2) ? 2 : between(0, 3);
+    if (dtype == DType::f32) return g.fixed(random_floats(sizes, engine_, -1, 3));
+    std::vector<std::byte> bytes(element_count(sizes) * size_of(dtype));
+    for (std::byte& byte : bytes) byte = static_cast<std::byte>(engine_());
+    const Constant constant(dtype, sizes, Bytes(bytes));
+    if (size_of(dtype) > 1) return g.fixed(constant);
+    const size_t count = one_in(4) ? 2 : 1;
+    return g.add_constant(
+        "bytes", constant,
+        Quantization{Floats(count, scale()), std::vector(count, zero_point()), between(0, 1)});
+  }
+
+  ValueId operand(Sketch& g, DType usual, int64_t rank) {
+    if (one_in(2)) return tensor(g, one_in(4) ? dtype() : usual, one_in(2) ? rank : 1);
+    return g.fixed(list(integers(one_in(2) ? rank : between(0, 2 * rank))));
   }
 
  private:
@@ -69,18 +90,27 @@ class Dice {
 };
 
 template <class Operator>
-bool computes_a_random_node(Dice& dice) {
+Node random_node(Sketch& g, Dice& dice) {
   Operator op;
   Operator::fields(op, [&](const char* /*name*/, auto& attribute) { dice.fill(attribute); });
-  Sketch g;
   const int64_t rank = dice.between(0, 4);
-  std::vector<ValueId> inputs = {g.fixed(dice.tensor(rank))};
+  const DType dtype = dice.dtype();
+  std::vector<ValueId> inputs = {dice.tensor(g, dtype, rank)};
+  if constexpr (std::is_same_v<Operator, Requantize>) inputs.push_back(kAbsent);
   for (int64_t more = dice.between(0, dice.one_in(4) ? 4 : 1); more > 0; --more) {
-    inputs.push_back(dice.one_in(8) ? kAbsent : g.fixed(dice.operand(rank)));
+    inputs.push_back(dice.one_in(8) ? kAbsent : dice.operand(g, dtype, rank));
   }
   if constexpr (std::is_same_v<Operator, BatchNorm>) inputs.resize(5, inputs.back());
+  Node node{.op = op, .inputs = inputs};
+  if (dice.one_in(3)) node.encoding = dice.encoding();
+  return node;
+}
+
+template <class Operator>
+bool computes_a_random_node(Dice& dice) {
   try {
-    const TensorType type = g.value(g.node(op, inputs)).type;
+    Sketch g;
+    const TensorType type = g.value(g.add_node(random_node<Operator>(g, dice))).type;
     if (byte_count(type) > kMaxComputedBytes) return false;
     return ops::reference::evaluate(g, g.nodes()[0]).sizes() == to_sizes(type.shape);
   } catch (const Error&) {

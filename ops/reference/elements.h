@@ -1,25 +1,42 @@
-// Cast. An element is widened to a double or an int64_t, which loses nothing, and narrowed again.
+// Reading and writing one element of any type. It is widened to a double or an int64_t, which loses
+// nothing, and narrowed as a Cast does it.
+
+#pragma once
 
 #include <hwy/base.h>
 
 #include <cmath>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <limits>
 
-#include "ops/reference/kernels.h"
-#include "ops/reference/strided.h"
+#include "inlay/types.h"
 
 namespace inlay::ops::reference {
-namespace {
+
+// Elements may have any alignment, as constants in a mapped file do.
+template <class T>
+T load(const std::byte* from) {
+  T element;
+  std::memcpy(&element, from, sizeof(T));
+  return element;
+}
+
+template <class T>
+void store(std::byte* to, T element) {
+  std::memcpy(to, &element, sizeof(T));
+}
 
 // As stored: a file may hold any byte, which a C++ bool may not.
 enum class Boolean : uint8_t {};
 
 int64_t widen(std::integral auto x) { return x; }
-int64_t widen(Boolean x) { return x != Boolean{} ? 1 : 0; }
+inline int64_t widen(Boolean x) { return x != Boolean{} ? 1 : 0; }
 double widen(std::floating_point auto x) { return x; }
-double widen(hwy::float16_t x) { return hwy::F32FromF16(x); }
-double widen(hwy::bfloat16_t x) { return hwy::F32FromBF16(x); }
+inline double widen(hwy::float16_t x) { return hwy::F32FromF16(x); }
+inline double widen(hwy::bfloat16_t x) { return hwy::F32FromBF16(x); }
 
 template <std::integral To>
 To saturate(double x) {
@@ -72,25 +89,12 @@ auto with_type(DType dtype, const Use& use) {
   __builtin_unreachable();
 }
 
-using Convert = void (*)(const std::byte* from, std::byte* to);
-
-Convert converter(DType source, DType target) {
-  return with_type(source, [&]<class From>(From) {
-    return with_type(target, []<class To>(To) -> Convert {
-      return [](const std::byte* from, std::byte* to) {
-        store(to, narrow<To>(widen(load<From>(from))));
-      };
-    });
-  });
+inline double read(DType dtype, const std::byte* from) {
+  return with_type(dtype, [&]<class T>(T) { return static_cast<double>(widen(load<T>(from))); });
 }
 
-}  // namespace
-
-Function kernel_for(const graph::Cast& cast, const Site& site) {
-  const DType source = site.graph.value(site.node.input(0)).type.dtype;
-  return [convert = converter(source, cast.to)](Inputs inputs, const View& output) {
-    for_each_element(convert, Strided(inputs[0]), Strided(output));
-  };
+inline void write(DType dtype, std::byte* to, double value) {
+  with_type(dtype, [&]<class T>(T) { store(to, narrow<T>(value)); });
 }
 
 }  // namespace inlay::ops::reference
