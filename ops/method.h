@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,13 @@
 #include "ops/view.h"
 
 namespace inlay::ops {
+
+namespace opencl {
+struct Launch;
+}
+
+// Where a back end's kernels find their tensors.
+enum class Memory : uint8_t { host, device };
 
 // Of arena buffers, scratch and packed weights: a cache line, and the widest vector.
 inline constexpr int64_t kAlignment = 64;
@@ -87,6 +95,9 @@ struct Proposal {
 
   Tiling tiling;
   Kernel kernel;
+
+  // What a device runs, in order, instead of `kernel`.
+  std::vector<std::shared_ptr<const opencl::Launch>> launches;
 };
 
 struct Decline {
@@ -113,6 +124,11 @@ struct Backend {
   // Proposes to copy the kernel's only input to an output of the same type in the order `to`.
   std::function<Proposal(const TensorType& type, const Order& from, const Order& to, int threads)>
       copy;
+
+  Memory memory = Memory::host;
+
+  // Whether its kernels take any f32 tensor stored as f16, and the planner is to store them so.
+  bool narrows_f32 = false;
 };
 
 }  // namespace inlay::ops
