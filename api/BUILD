@@ -2,7 +2,10 @@ cc_library(
     name = "headers",
     hdrs = glob(["include/inlay/*.h"]),
     strip_include_prefix = "include",
-    deps = ["//base:vocabulary"],
+    deps = [
+        "//base:vocabulary",
+        "//frontends/npy",
+    ],
 )
 
 cc_library(

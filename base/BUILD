@@ -3,7 +3,10 @@ cc_library(
     name = "vocabulary",
     hdrs = glob(["include/inlay/*.h"]),
     strip_include_prefix = "include",
-    visibility = ["//api:__pkg__"],
+    visibility = [
+        "//api:__pkg__",
+        "//frontends:__subpackages__",
+    ],
 )
 
 cc_library(

@@ -58,14 +58,14 @@ TEST_CASE("an array reads the same in every order, byte order and format version
 }
 
 TEST_CASE("an array longer than the reading buffer is transposed whole") {
-  Tensor tensor(DType::i32, {150, 150});
+  Tensor tensor(DType::i32, {300, 300});
   std::ranges::generate(tensor.elements<int32_t>(), [next = 0]() mutable { return next++; });
   const std::string path = write_tensor("square.npy", tensor);
   std::string contents = read_file(path);
   write_file(path, contents.replace(contents.find("False"), 5, "True "));
   const std::vector<int32_t> values = read_values<int32_t>(path);
-  CHECK(values[1] == 150);
-  CHECK(values[149 * 150 + 100] == 100 * 150 + 149);
+  CHECK(values[1] == 300);
+  CHECK(values[299 * 300 + 100] == 100 * 300 + 299);
 }
 
 TEST_CASE("an array is written with the very bytes that NumPy writes") {

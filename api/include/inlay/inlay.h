@@ -13,6 +13,7 @@
 #include "inlay/error.h"
 #include "inlay/log.h"
 #include "inlay/model.h"
+#include "inlay/npy_file.h"
 #include "inlay/output_file.h"
 #include "inlay/plan.h"
 #include "inlay/plan_options.h"

@@ -23,24 +23,12 @@ bool InputFile::starts_with(std::string_view signature) {
   return start == signature;
 }
 
-void InputFile::expect(uint64_t bytes) const {
-  if (bytes > size_ - position_) {
-    refuse("the file is truncated: it has {} bytes, and needs {}", size_, position_ + bytes);
-  }
-}
-
-void InputFile::read(std::span<std::byte> bytes) {
-  expect(bytes.size());
-  if (!stream_.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+std::string InputFile::read(uint64_t bytes) {
+  std::string text(bytes, '\0');
+  if (!stream_.read(text.data(), std::ssize(text))) {
     throw Error(ErrorCode::system, fmt::format("reading failed after {} bytes", position_));
   }
-  position_ += bytes.size();
-}
-
-std::string InputFile::read(uint64_t bytes) {
-  expect(bytes);
-  std::string text(bytes, '\0');
-  read(std::as_writable_bytes(std::span(text)));
+  position_ += bytes;
   return text;
 }
 

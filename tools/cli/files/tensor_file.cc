@@ -4,10 +4,10 @@
 #include <cctype>
 #include <string>
 
+#include "inlay/npy_file.h"
 #include "tools/cli/files/errors.h"
 #include "tools/cli/files/input_file.h"
 #include "tools/cli/files/jpeg.h"
-#include "tools/cli/files/npy.h"
 #include "tools/cli/files/png.h"
 #include "tools/cli/files/resize.h"
 
@@ -26,7 +26,7 @@ std::string lowercase_extension(const std::filesystem::path& path) {
 Encoder make_encoder(std::string_view extension, const TensorInfo& output, const Shape& declared,
                      const PixelFormat& format) {
   if (extension == ".npy") {
-    return [header = npy_header(output.type)](const Tensor& tensor, OutputFile& file) {
+    return [header = NpyFile::header(output.type)](const Tensor& tensor, OutputFile& file) {
       file.write(std::as_bytes(std::span(header)));
       file.write(tensor.elements<std::byte>());
     };
@@ -42,13 +42,24 @@ Encoder make_encoder(std::string_view extension, const TensorInfo& output, const
   };
 }
 
+Tensor read_npy(const std::filesystem::path& path, const TensorInfo& input) {
+  const NpyFile file(path);
+  if (!file.readable_as(input.type.dtype)) {
+    refuse("{}: it holds {}, but input '{}' is {}; convert the array with astype()", path.string(),
+           to_string(file.dtype()), input.name, to_string(input.type.dtype));
+  }
+  Tensor tensor(input.type.dtype, file.sizes());
+  file.read(tensor.as_output());
+  return tensor;
+}
+
 }  // namespace
 
 Tensor read_tensor(const std::filesystem::path& path, const TensorInfo& input,
                    const PictureOptions& options) {
+  InputFile file = about_file(path, [&] { return InputFile(path); });
+  if (file.starts_with(NpyFile::kSignature)) return read_npy(path, input);
   return about_file(path, [&] {
-    InputFile file(path);
-    if (file.starts_with(kNpySignature)) return read_npy(file, input);
     if (!file.starts_with(kPngSignature) && !file.starts_with(kJpegSignature)) {
       refuse("this is not a .npy, PNG or JPEG file");
     }

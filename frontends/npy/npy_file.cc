@@ -1,4 +1,4 @@
-#include "tools/cli/files/npy.h"
+#include "inlay/npy_file.h"
 
 #include <fmt/ranges.h>
 
@@ -7,17 +7,19 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
+#include <utility>
 #include <vector>
 
-#include "tools/cli/files/errors.h"
+#include "base/bytes.h"
+#include "base/fail.h"
 
-namespace inlay::cli {
+namespace inlay {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
 // Elements pass through a buffer of this many, so that converting needs no second tensor.
-constexpr int64_t kChunkElements = 8192;
+constexpr int64_t kChunkElements = 65536;
 
 // NumPy pads the header so that the elements start at a multiple of this.
 constexpr size_t kHeaderAlignment = 64;
@@ -37,24 +39,30 @@ constexpr auto kTypeCodes = std::to_array<TypeCode>({{DType::f32, "f4"},
                                                      {DType::i64, "i8"},
                                                      {DType::boolean, "b1"}});
 
-struct Header {
-  DType dtype = DType::f32;
-  bool big_endian = false;
-  bool fortran_order = false;
-  Sizes sizes;
-};
-
 std::string_view skip(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
-std::string read_dictionary(InputFile& file) {
-  const std::string preamble = file.read(kNpySignature.size() + 2);
-  const int version = static_cast<uint8_t>(preamble[kNpySignature.size()]);
-  if (version < 1 || version > 3) refuse(".npy version {} is unknown; 1 to 3 are read", version);
+// The next `size` bytes at `offset`, which moves past them.
+Bytes take(const Bytes& file, uint64_t& offset, uint64_t size) {
+  require(offset + size <= file.size(), "the file is truncated: it has {} bytes, and needs {}",
+          file.size(), offset + size);
+  return file.slice(std::exchange(offset, offset + size), size);
+}
+
+std::string text_of(const Bytes& bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string take_dictionary(const Bytes& file, uint64_t& offset) {
+  const std::string preamble = text_of(take(file, offset, NpyFile::kSignature.size() + 2));
+  require(preamble.starts_with(NpyFile::kSignature), "this is not a .npy file");
+  const int version = static_cast<uint8_t>(preamble[NpyFile::kSignature.size()]);
+  require(version >= 1 && version <= 3, ".npy version {} is unknown; 1 to 3 are read", version);
+  const Bytes field = take(file, offset, version == 1 ? 2 : 4);
   uint32_t length = 0;
-  file.read(std::as_writable_bytes(std::span(&length, 1)).first(version == 1 ? 2 : 4));
-  std::string dictionary = file.read(length);
+  std::memcpy(&length, field.data(), field.size());
+  std::string dictionary = text_of(take(file, offset, length));
   std::ranges::replace(dictionary, '"', '\'');
   return dictionary;
 }
@@ -63,14 +71,13 @@ std::string read_dictionary(InputFile& file) {
 std::string_view find_value(std::string_view dictionary, std::string_view key) {
   const std::string quoted = fmt::format("'{}'", key);
   const size_t start = dictionary.find(quoted);
-  if (start == std::string_view::npos) refuse("the header is damaged: it has no {}", quoted);
+  require(start != std::string_view::npos, "the header is damaged: it has no {}", quoted);
   return skip(dictionary.substr(start + quoted.size()), ": ");
 }
 
 bool parse_bool(std::string_view text) {
-  if (!text.starts_with("True") && !text.starts_with("False")) {
-    refuse("the header is damaged: 'fortran_order' is neither True nor False");
-  }
+  require(text.starts_with("True") || text.starts_with("False"),
+          "the header is damaged: 'fortran_order' is neither True nor False");
   return text.starts_with("True");
 }
 
@@ -79,33 +86,10 @@ Sizes parse_tuple(std::string_view text) {
   text = skip(text, "( ");
   while (!text.starts_with(')')) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), sizes.emplace_back());
-    if (error != std::errc()) refuse("the header is damaged: 'shape' is not a tuple of sizes");
+    require(error == std::errc(), "the header is damaged: 'shape' is not a tuple of sizes");
     text = skip({end, text.end()}, "L, ");  // Python 2 wrote an L after each size.
   }
   return sizes;
-}
-
-Header read_header(InputFile& file, const TensorInfo& input) {
-  const std::string dictionary = read_dictionary(file);
-  const std::string_view described = find_value(dictionary, "descr");  // As in '<f4'.
-  const std::string_view rest = skip(described, "'<>|=");
-  const std::string_view code = rest.substr(0, rest.find('\''));
-
-  const auto* stored = std::ranges::find(kTypeCodes, code, &TypeCode::code);
-  const bool known = stored != kTypeCodes.end();
-  const DType wanted = input.type.dtype;
-  if (!known ||
-      (stored->dtype != wanted && (stored->dtype != DType::f64 || wanted != DType::f32))) {
-    refuse("it holds {}, but input '{}' is {}; convert the array with astype()",
-           known                        ? std::string(to_string(stored->dtype))
-           : described.starts_with('[') ? "records"
-                                        : fmt::format("NumPy's type '{}'", code),
-           input.name, to_string(wanted));
-  }
-  return {.dtype = stored->dtype,
-          .big_endian = described.starts_with("'>"),
-          .fortran_order = parse_bool(find_value(dictionary, "fortran_order")),
-          .sizes = parse_tuple(find_value(dictionary, "shape"))};
 }
 
 // Visits the elements of a row-major tensor in Fortran's order, the first axis fastest.
@@ -158,24 +142,47 @@ void narrow_doubles(std::span<std::byte> elements) {
 
 }  // namespace
 
-Tensor read_npy(InputFile& file, const TensorInfo& input) {
-  const Header header = read_header(file, input);
-  const int64_t count = element_count(header.sizes);
-  const int64_t stored_size = size_of(header.dtype);
-  file.expect(count * stored_size);
+NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
+  const Bytes file = Bytes::map(path_);
+  in_context(path_.string(), [&] {
+    parse(take_dictionary(file, offset_));
+    uint64_t end = offset_;
+    take(file, end, element_count(sizes_) * size_of(dtype_));
+  });
+}
 
-  Tensor tensor(input.type.dtype, header.sizes);
-  std::byte* elements = tensor.elements<std::byte>().data();
-  const int64_t size = size_of(tensor.dtype());
-  FortranWalk walk(header.sizes);
+void NpyFile::parse(std::string_view dictionary) {
+  const std::string_view described = find_value(dictionary, "descr");  // As in '<f4'.
+  require(!described.starts_with('['), "it holds records, not numbers");
+  const std::string_view rest = skip(described, "'<>|=");
+  const std::string_view code = rest.substr(0, rest.find('\''));
+  const auto* stored = std::ranges::find(kTypeCodes, code, &TypeCode::code);
+  require(stored != kTypeCodes.end(),
+          "it holds NumPy's type '{}', which Inlay lacks; convert the array with astype()", code);
+  dtype_ = stored->dtype;
+  big_endian_ = described.starts_with("'>");
+  fortran_order_ = parse_bool(find_value(dictionary, "fortran_order"));
+  sizes_ = parse_tuple(find_value(dictionary, "shape"));
+}
+
+void NpyFile::read(OutputView into) const {
+  require(readable_as(into.dtype) && into.count == element_count(sizes_),
+          "{}: it holds {} {}, which cannot be read into {} elements of {}", path_.string(),
+          to_string(dtype_), to_string(sizes_), into.count, to_string(into.dtype));
+  const Bytes file = Bytes::map(path_);
+  auto* elements = static_cast<std::byte*>(into.data);
+  const int64_t stored_size = size_of(dtype_);
+  const int64_t size = size_of(into.dtype);
+  FortranWalk walk(sizes_);
   std::vector<std::byte> chunk;
-  for (int64_t first = 0; first < count; first += kChunkElements) {
-    const int64_t length = std::min(kChunkElements, count - first);
-    chunk.resize(length * stored_size);
-    file.read(chunk);
-    if (header.big_endian) swap_byte_order(chunk, stored_size);
-    if (header.dtype != tensor.dtype()) narrow_doubles(chunk);
-    if (header.fortran_order) {
+  for (int64_t first = 0; first < into.count; first += kChunkElements) {
+    const int64_t length = std::min(kChunkElements, into.count - first);
+    const Bytes stored = file.slice(offset_ + first * stored_size, length * stored_size);
+    chunk.assign(stored.data(), stored.data() + stored.size());
+    stored.release_pages();
+    if (big_endian_) swap_byte_order(chunk, stored_size);
+    if (dtype_ != into.dtype) narrow_doubles(chunk);
+    if (fortran_order_) {
       for (int64_t i = 0; i < length; ++i) {
         std::copy_n(&chunk[i * size], size, elements + walk.next_offset() * size);
       }
@@ -183,12 +190,11 @@ Tensor read_npy(InputFile& file, const TensorInfo& input) {
       std::copy_n(chunk.data(), length * size, elements + first * size);
     }
   }
-  return tensor;
 }
 
-std::string npy_header(const TensorType& type) {
+std::string NpyFile::header(const TensorType& type) {
   const auto* stored = std::ranges::find(kTypeCodes, type.dtype, &TypeCode::dtype);
-  if (stored == kTypeCodes.end()) refuse("NumPy has no type for {}", to_string(type.dtype));
+  require(stored != kTypeCodes.end(), "NumPy has no type for {}", to_string(type.dtype));
   const Sizes sizes = to_sizes(type.shape);
   std::string dictionary =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
@@ -196,7 +202,7 @@ std::string npy_header(const TensorType& type) {
                   sizes.size() == 1 ? "," : "");
 
   // Version 1.0, then the dictionary's length in two bytes.
-  const std::string preamble = std::string(kNpySignature) + '\1' + '\0';
+  const std::string preamble = std::string(kSignature) + '\1' + '\0';
   const size_t used = preamble.size() + 2 + dictionary.size();
   dictionary.resize(dictionary.size() + kHeaderAlignment - used % kHeaderAlignment, ' ');
   dictionary.back() = '\n';
@@ -204,4 +210,4 @@ std::string npy_header(const TensorType& type) {
   return preamble + static_cast<char>(length % 256) + static_cast<char>(length / 256) + dictionary;
 }
 
-}  // namespace inlay::cli
+}  // namespace inlay
