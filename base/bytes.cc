@@ -46,6 +46,8 @@ Bytes Bytes::map(const std::filesystem::path& path) {
   Bytes bytes;
   std::error_code error;
   bytes.size_ = std::filesystem::file_size(path, error);
+  require(error != std::errc::not_supported,
+          "cannot read {}: it is a pipe or a device; save its contents to a file", path.string());
   require(!error, "cannot read {}: {}", path.string(), error.message());
   if (bytes.size_ == 0) return bytes;
 
