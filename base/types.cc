@@ -34,6 +34,13 @@ std::string to_string(const Dim& dim) {
   return dim.name.empty() ? "?" : "{" + dim.name + "}";
 }
 
+std::string to_string(const Quantization& quantization) {
+  const auto& [scales, zero_points, axis] = quantization;
+  if (scales.size() > 1) return fmt::format("({} scales along axis {})", scales.size(), axis);
+  return fmt::format("(scale {}, zero point {})", fmt::join(scales, ", "),
+                     fmt::join(zero_points, ", "));
+}
+
 }  // namespace
 
 int64_t size_of(DType dtype) { return kDTypes.at(static_cast<size_t>(dtype)).bytes; }
@@ -79,7 +86,7 @@ std::string to_string(const Shape& shape) {
 
 std::string to_string(const TensorType& type) {
   return fmt::format("{} {}{}", to_string(type.dtype), to_string(type.shape),
-                     type.quantization ? " quantised" : "");
+                     type.quantization ? " quantised " + to_string(*type.quantization) : "");
 }
 
 }  // namespace inlay

@@ -33,6 +33,10 @@ TEST_CASE("division rounds in the stated direction on both sides of zero") {
 
 TEST_CASE("shapes print, and impossible ones are refused") {
   CHECK(to_string(TensorType{DType::f32, {1, "height", Dim{}}}) == "f32 1x{height}x?");
+  CHECK(to_string(TensorType{DType::i8, {2}, Quantization{{0.1F}, {-3}}}) ==
+        "i8 2 quantised (scale 0.1, zero point -3)");
+  CHECK(to_string(TensorType{DType::i8, {5, 2}, Quantization{{1, 2}, {0, 0}, 1}}) ==
+        "i8 5x2 quantised (2 scales along axis 1)");
   CHECK(element_count({4, 0, 2}) == 0);
   check_error(ErrorCode::invalid, {"3x-1"}, [] { element_count({3, -1}); });
   check_error(ErrorCode::invalid, {"cannot have"}, [] { element_count({1L << 32, 1L << 32}); });
@@ -45,6 +49,7 @@ TEST_CASE("mapped bytes stay readable after their pages are released") {
   CHECK(std::string(reinterpret_cast<const char*>(part.data()), part.size()) == "456");
   check_error(ErrorCode::invalid, {"past the end"}, [&] { part.slice(2, 2); });
   check_error(ErrorCode::invalid, {"absent", "No such file"}, [] { Bytes::map("absent"); });
+  check_error(ErrorCode::invalid, {"a pipe or a device"}, [] { Bytes::map("/dev/null"); });
 }
 
 TEST_CASE("an output file replaces the old one only on commit") {

@@ -38,6 +38,11 @@ Tensor make_tensor(const Sizes& sizes, const std::vector<float>& values) {
   return tensor;
 }
 
+template <class T>
+std::vector<T> stored(const Tensor& tensor) {
+  return {tensor.elements<T>().begin(), tensor.elements<T>().end()};
+}
+
 // A fixture with one piece of text changed.
 std::string altered(const std::string& name, const std::string& from, const std::string& to) {
   std::string contents = read_file(fixture(name));
@@ -55,6 +60,34 @@ TEST_CASE("an array reads the same in every order, byte order and format version
   }
   CHECK(read_values<float>(altered("ramp.npy", "(2, 3, 4), }", "(2L,3L,4L) }")) == ramp);
   CHECK(read_values<int32_t>(fixture("i32.npy")) == std::vector{-1, 70000});
+}
+
+TEST_CASE("an array of each type is written and read back") {
+  for (const DType dtype : {DType::f16, DType::u8, DType::i8, DType::i16, DType::i32}) {
+    const Tensor tensor = make_tensor({3}, {0, 7, 100}).converted({dtype});
+    const Tensor copy = cli::read_tensor(write_tensor("typed.npy", tensor), {.type = {dtype}}, {});
+    CHECK(copy.type() == TensorType{dtype, {3}});
+    CHECK(copy.value(2) == 100);
+  }
+}
+
+TEST_CASE("floats are rounded to f16") {
+  const std::string path = write_tensor("floats.npy", make_tensor({4}, {1, -2, 0.1F, 1e6}));
+  const Tensor halves = cli::read_tensor(path, {.type = {DType::f16}}, {});
+  CHECK(stored<uint16_t>(halves) == std::vector<uint16_t>{0x3c00, 0xc000, 0x2e66, 0x7c00});
+}
+
+TEST_CASE("floats are quantised on request, with ties to even, and saturate") {
+  const std::string path =
+      write_tensor("floats.npy", make_tensor({2, 3}, {0.25, 0.75, -1, 99, -99, std::nanf("")}));
+  const auto read = [&](const Quantization& quantization, bool quantize = true) {
+    const TensorInfo input = {"x", {DType::i8, {2, 3}, quantization}};
+    return stored<int8_t>(cli::read_tensor(path, input, {.quantize = quantize}));
+  };
+  CHECK(read({{0.5}, {10}}) == std::vector<int8_t>{10, 12, 8, 127, -128, 10});
+  CHECK(read({{0.25, 1}, {0, -1}, 0}) == std::vector<int8_t>{1, 3, -4, 98, -100, -1});
+  check_error(ErrorCode::invalid, {"holds f32", "scale 0.5, zero point 10", "--quantize"},
+              [&] { read({{0.5}, {10}}, /*quantize=*/false); });
 }
 
 TEST_CASE("an array longer than the reading buffer is transposed whole") {
@@ -144,7 +177,7 @@ TEST_CASE("the declared shape says where a picture's channels go") {
   CHECK(read({6, 8}) == read(kGrey));
   check_error(ErrorCode::invalid, {"u8 1x5x6x8", ".npy"}, [&] { read({1, 5, 6, 8}); });
   check_error(ErrorCode::invalid, {"not one picture"}, [&] { read({2, 3, 6, 8}); });
-  check_error(ErrorCode::invalid, {"i32", "f32 or u8"},
+  check_error(ErrorCode::invalid, {"i32", "floating, quantised or u8"},
               [] { read_values<int32_t>(fixture("alpha.png"), kPlanar); });
 }
 
@@ -163,6 +196,16 @@ TEST_CASE("levels are reordered, scaled and normalised") {
                            read_levels(fixture("colour_ycbcr.npy"))) < 1.05);
   check_error(ErrorCode::invalid, {"2 values for 3"}, [&] { read({.mean = {1, 2}}); });
   check_error(ErrorCode::invalid, {"deviation"}, [&] { read({.deviation = {0}}); });
+}
+
+TEST_CASE("a picture is normalised, and then quantised") {
+  const TensorType type = {DType::u8, kInterleaved, Quantization{{0.02F}, {100}}};
+  const PixelFormat format = {.scale = 0.01, .mean = {0.5}};
+  const Tensor tensor = cli::read_tensor(fixture("colour.png"), {"x", type}, {.format = format});
+  const std::vector<uint8_t> bytes = stored<uint8_t>(tensor);
+  CHECK(std::vector(bytes.begin(), bytes.begin() + 3) == std::vector<uint8_t>{80, 85, 125});
+  CHECK(largest_difference(read_levels(write_tensor("copy.png", tensor, format)),
+                           read_levels(fixture("colour.npy"))) <= 1);
 }
 
 TEST_CASE("a picture of the wrong size is resized as Pillow would, but only on request") {

@@ -19,7 +19,7 @@ inline std::string fixture(const std::string& name) {
 
 template <class T>
 std::vector<T> read_values(const std::string& path, const Shape& shape = {},
-                           const cli::PictureOptions& options = {}) {
+                           const cli::InputOptions& options = {}) {
   const TensorInfo input = {.name = "x", .type = {.dtype = *dtype_of<T>, .shape = shape}};
   const cli::Tensor tensor = cli::read_tensor(path, input, options);
   return {tensor.elements<T>().begin(), tensor.elements<T>().end()};

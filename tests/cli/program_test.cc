@@ -22,6 +22,8 @@ using Json = nlohmann::json;
 
 // split.onnx copies its picture "image" to "same", and the first channel to "mask".
 // subtract.onnx computes c = a - b, all 2x3x4.
+// quantized.json takes an int8 picture in steps of 1/256, and gives it as uint8 and as f16.
+const std::string kQuantized = fixture("quantized.json");
 const std::string kSplit = fixture("split.onnx");
 const std::string kSubtract = fixture("subtract.onnx");
 const std::string kPicture = fixture("colour.png");
@@ -137,6 +139,34 @@ TEST_CASE_FIXTURE(Workspace, "--resize stretches a picture to --shape") {
   succeed({"run", kSplit, "-i", kPicture, "-o", "small.png", "--shape", "1x3x9x5", "--resize"});
   CHECK(largest_difference(read_levels(path("small.png")),
                            read_levels(fixture("colour_9x5.npy"))) <= 1);
+}
+
+TEST_CASE_FIXTURE(Workspace, "a picture passes through quantised and f16 tensors unchanged") {
+  succeed({"run", kQuantized, "-i", kPicture, "-o", "same.png", "half.png", "--scale", "1/256"});
+  CHECK(read_levels(path("same.png")) == read_levels(kPicture));
+  CHECK(read_levels(path("half.png")) == read_levels(kPicture));
+}
+
+TEST_CASE_FIXTURE(Workspace, "arrays hold stored numbers, unless real ones are asked for") {
+  succeed(
+      {"run", kQuantized, "-i", kPicture, "-o", "real.npy", "--scale", "1/256", "--dequantize"});
+  CHECK(read_values<float>(path("real.npy"))[2] == 100.0 / 256);
+  succeed({"run", kQuantized, "-i", "real.npy", "-o", "bytes.npy", "--quantize"});
+  CHECK(read_values<uint8_t>(path("bytes.npy")) == read_levels(kPicture));
+
+  check_failure(2, {"holds f32", "--quantize"},
+                {"run", kQuantized, "-i", "real.npy", "-o", "old.npy"});
+  check_failure(2, {"holds u8", "'image' is i8", "uint8 bytes are never taken for int8"},
+                {"run", kQuantized, "-i", "bytes.npy", "-o", "old.npy", "--quantize"});
+}
+
+TEST_CASE_FIXTURE(Workspace, "inspect and plan show quantisation, and bench takes it") {
+  CHECK(has(succeed({"inspect", kQuantized}), "quantised (scale 0.00390625, zero point -128)"));
+  const Arguments plan = {"plan", kQuantized, "--shape", "1x2x2x3"};
+  CHECK(has(succeed(plan), "same  u8 1x2x2x3 quantised (scale 0.00390625, zero point 0)"));
+  CHECK(json(plan)["inputs"][0]["quantization"] ==
+        Json::parse(R"({"scales": [0.00390625], "zero_points": [-128], "axis": 0})"));
+  CHECK(json({"bench", kQuantized, "--shape", "1x2x2x3", "--runs", "1"})["runs"] == 1);
 }
 
 TEST_CASE_FIXTURE(Workspace, "a converted model is the same model") {

@@ -28,14 +28,14 @@ int64_t process_bytes(std::string_view label) {
   return 0;
 }
 
-// The same values each time: f32 in [0, 1) and any 8-bit integer. Other types, which may be
+// The same values each time: floats in [0, 1) and any 8-bit integer. Other types, which may be
 // indices, are zero.
 Tensor seeded_tensor(const TensorType& type) {
   Tensor tensor(type);
   std::minstd_rand random;
-  if (type.dtype == DType::f32) {
+  if (is_floating(type.dtype)) {
     std::uniform_real_distribution<float> unit;
-    std::ranges::generate(tensor.elements<float>(), [&] { return unit(random); });
+    for (int64_t i = 0, end = tensor.count(); i < end; ++i) tensor.set_value(i, unit(random));
   } else if (type.dtype == DType::i8 || type.dtype == DType::u8) {
     std::ranges::generate(tensor.elements<uint8_t>(), random);
   } else {

@@ -118,10 +118,12 @@ void add_planned_model(const Options& options, Request& request) {
 }
 
 void add_inputs(const Options& options, Request& request) {
-  PixelFormat& format = request.input_pictures.format;
+  PixelFormat& format = request.reading.format;
   options.files("-i,--input", "Inputs: .npy, PNG or JPEG", request.inputs);
+  options.flag("--quantize", "Quantise a .npy of floats for a quantised input",
+               request.reading.quantize);
   options.flag("--resize", "Stretch a picture to the size that its input takes",
-               request.input_pictures.resize);
+               request.reading.resize);
   options.choice(
       "--channel-order", "What a picture tensor's channels hold (default: rgb)",
       {{"rgb", ChannelOrder::rgb}, {"bgr", ChannelOrder::bgr}, {"ycbcr", ChannelOrder::ycbcr}},
@@ -136,6 +138,7 @@ void add_inputs(const Options& options, Request& request) {
 
 void add_outputs(const Options& options, Request& request) {
   options.files("-o,--output", "Outputs: .npy, .png, .jpg or .jpeg", request.outputs)->required();
+  options.flag("--dequantize", "Write a quantised output's .npy as f32", request.dequantize);
   options.value("--output-scale", "NUMBER", "The scale of output pictures (default: --scale)",
                 [&request](const std::string& text) { request.output_scale = parse_number(text); });
   options.value("--output-mean", "A[,B,C]", "The mean of output pictures (default: 0)",

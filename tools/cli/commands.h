@@ -9,7 +9,6 @@
 
 #include "inlay/devices.h"
 #include "inlay/plan_options.h"
-#include "inlay/plan_report.h"
 #include "tools/cli/files/tensor_file.h"
 #include "tools/cli/reports.h"
 
@@ -23,7 +22,8 @@ struct Request {
   std::vector<std::string> shapes;   // [NAME=]SHAPE
   std::vector<std::string> inputs;   // [NAME=]FILE
   std::vector<std::string> outputs;  // [NAME=]FILE
-  PictureOptions input_pictures;
+  InputOptions reading;
+  bool dequantize = false;  // Write quantised outputs as f32.
 
   // An output is seldom normalised as the input is: think of a mask. It has figures of its own.
   std::optional<double> output_scale;  // None means the input's.
@@ -45,7 +45,7 @@ DemoReport demo(const Request& request);
 RunReport run(const Request& request);
 ConvertReport convert(const Request& request);
 InspectReport inspect(const Request& request);
-PlanReport plan(const Request& request);
+PlannedModel plan(const Request& request);
 BenchReport bench(const Request& request);
 CpuInfo devices(const Request& request);
 

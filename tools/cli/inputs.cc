@@ -20,8 +20,7 @@ GivenInputs read_inputs(const Request& request, const std::vector<TensorInfo>& d
       input.type.shape = to_shape(given.planning.shapes[input.name] = parse_sizes(*shape));
     }
     if (const std::optional<std::string>& file = files[i]) {
-      const Tensor& tensor =
-          given.tensors[i].emplace(read_tensor(*file, input, request.input_pictures));
+      const Tensor& tensor = given.tensors[i].emplace(read_tensor(*file, input, request.reading));
       if (shape && tensor.type().shape != input.type.shape) {
         refuse("{}: its shape is {}, but --shape says {}", *file, to_string(tensor.sizes()),
                *shape);

@@ -25,9 +25,14 @@ Json describe(const Dim& dim) {
 }
 
 Json describe(const TensorInfo& tensor) {
-  return {{"name", tensor.name},
-          {"dtype", to_string(tensor.type.dtype)},
-          {"shape", describe_all<Dim>(tensor.type.shape, describe)}};
+  Json json = {{"name", tensor.name},
+               {"dtype", to_string(tensor.type.dtype)},
+               {"shape", describe_all<Dim>(tensor.type.shape, describe)}};
+  if (tensor.type.quantization) {
+    const auto& [scales, zero_points, axis] = *tensor.type.quantization;
+    json["quantization"] = {{"scales", scales}, {"zero_points", zero_points}, {"axis", axis}};
+  }
+  return json;
 }
 
 Json describe(const WrittenOutput& output) {
@@ -121,7 +126,12 @@ std::string to_json(const InspectReport& report) {
                {"weights_bytes", report.summary.weights_bytes}});
 }
 
-std::string to_json(const PlanReport& report) { return dump(describe(report)); }
+std::string to_json(const PlannedModel& report) {
+  Json json = {{"inputs", describe_all<TensorInfo>(report.inputs, describe)},
+               {"outputs", describe_all<TensorInfo>(report.outputs, describe)}};
+  json.update(describe(report.plan));
+  return dump(json);
+}
 
 std::string to_json(const BenchReport& report) {
   Json json = {{"threads", report.plan.threads},

@@ -15,7 +15,7 @@ std::string to_json(const DemoReport& report);
 std::string to_json(const RunReport& report);
 std::string to_json(const ConvertReport& report);
 std::string to_json(const InspectReport& report);
-std::string to_json(const PlanReport& report);
+std::string to_json(const PlannedModel& report);
 std::string to_json(const BenchReport& report);
 std::string to_json(const CpuInfo& cpu);
 

@@ -21,6 +21,12 @@ struct InspectReport {
   std::vector<TensorInfo> outputs;
 };
 
+struct PlannedModel {
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+  PlanReport plan;
+};
+
 struct ConvertReport {
   std::string path;
 };

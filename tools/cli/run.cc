@@ -43,7 +43,7 @@ void require_distinct(const Bindings& paths) {
 }
 
 PixelFormat output_format(const Request& request) {
-  const PixelFormat& input = request.input_pictures.format;
+  const PixelFormat& input = request.reading.format;
   return {.order = input.order,
           .scale = request.output_scale.value_or(input.scale),
           .mean = request.output_mean,
@@ -66,7 +66,10 @@ RunReport run(const Request& request) {
   std::map<size_t, TensorWriter> writers;  // By the output's index.
   for (size_t i = 0; i < paths.size(); ++i) {
     if (const std::optional<std::string>& path = paths[i]) {
-      const TensorInfo& output = plan.outputs()[i];
+      TensorInfo output = plan.outputs()[i];
+      if (request.dequantize && output.type.quantization) {
+        output.type = {DType::f32, output.type.shape};
+      }
       writers.try_emplace(i, *path, output, declared_outputs[i].type.shape, output_format(request));
       report.outputs.push_back({.tensor = output, .path = *path});
     }

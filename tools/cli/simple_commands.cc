@@ -21,9 +21,10 @@ InspectReport inspect(const Request& request) {
   return {.summary = model.summary(), .inputs = model.inputs(), .outputs = model.outputs()};
 }
 
-PlanReport plan(const Request& request) {
+PlannedModel plan(const Request& request) {
   const Model model = Model::load(request.model);
-  return model.plan(read_inputs(request, model.inputs()).planning).report();
+  const Plan plan = model.plan(read_inputs(request, model.inputs()).planning);
+  return {.inputs = plan.inputs(), .outputs = plan.outputs(), .plan = plan.report()};
 }
 
 CpuInfo devices(const Request& /*request*/) { return cpu_info(); }

@@ -127,6 +127,11 @@ std::string to_text(const PlanReport& report) {
                      section("Memory", memory_table(report.memory))});
 }
 
+std::string to_text(const PlannedModel& report) {
+  return paragraphs({section("Inputs", tensor_table(report.inputs)),
+                     section("Outputs", tensor_table(report.outputs)), to_text(report.plan)});
+}
+
 std::string to_text(const BenchReport& report) {
   Table times({left, right});
   times.add_row({"load", format_time(report.load)});

@@ -15,6 +15,7 @@ std::string to_text(const RunReport& report);
 std::string to_text(const ConvertReport& report);
 std::string to_text(const InspectReport& report);
 std::string to_text(const PlanReport& report);
+std::string to_text(const PlannedModel& report);
 std::string to_text(const BenchReport& report);
 std::string to_text(const CpuInfo& cpu);
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "tools/cli/files/errors.h"
+#include "tools/cli/files/tensor.h"
 
 namespace inlay::cli {
 namespace {
@@ -40,13 +41,17 @@ PictureGeometry locate(const TensorInfo& tensor, Layout layout, const PictureSiz
   const int64_t rank = std::ssize(type.shape);
   const bool is_picture = rank >= 2 && rank <= kRank && sizes[0] == 1 &&
                           is_channel_count(picture.channels) && element_count(sizes) > 0;
-  const bool has_levels =
-      (type.dtype == DType::f32 || type.dtype == DType::u8) && !type.quantization;
-  if (!is_picture || !has_levels) {
-    refuse("'{}' is {}, not one picture of 1, 3 or 4 channels of f32 or u8; use a .npy file",
+  if (!is_picture) {
+    refuse("'{}' is {}, not one picture of 1, 3 or 4 channels; use a .npy file", tensor.name,
+           to_string(type));
+  }
+  if (!is_floating(type.dtype) && !type.quantization && !holds_levels(type)) {
+    refuse("'{}' is {}, but a picture needs a floating, quantised or u8 tensor; use a .npy file",
            tensor.name, to_string(type));
   }
-  return {.sizes = {sizes.end() - rank, sizes.end()}, .layout = layout, .picture = picture};
+  return {.type = {type.dtype, {sizes.end() - rank, sizes.end()}, type.quantization},
+          .layout = layout,
+          .picture = picture};
 }
 
 }  // namespace

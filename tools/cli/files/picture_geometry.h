@@ -13,7 +13,7 @@
 namespace inlay::cli {
 
 struct PictureGeometry {
-  Sizes sizes;  // The tensor's.
+  TensorType type;  // The tensor's, with every dimension known.
   Layout layout = Layout::nchw;
   PictureSize picture;
 
@@ -23,7 +23,12 @@ struct PictureGeometry {
   }
 };
 
-// These refuse a tensor that is not one picture of f32 or u8.
+// Whether a tensor's elements are a picture's levels as they are, rather than real numbers.
+inline bool holds_levels(const TensorType& type) {
+  return type.dtype == DType::u8 && !type.quantization;
+}
+
+// These refuse a tensor that is not one picture, of levels or of real numbers.
 
 // The dimensions that `input` leaves open are taken from `picture`.
 PictureGeometry input_geometry(const TensorInfo& input, const Picture& picture);

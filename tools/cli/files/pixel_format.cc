@@ -55,12 +55,11 @@ std::vector<double> per_channel(std::vector<double> values, size_t channels,
 
 }  // namespace
 
-PixelConverter::PixelConverter(PictureGeometry geometry, DType dtype, const PixelFormat& format)
+PixelConverter::PixelConverter(PictureGeometry geometry, const PixelFormat& format)
     : geometry_(std::move(geometry)),
-      dtype_(dtype),
       order_(size().channels == 1 ? ChannelOrder::ycbcr : format.order),
       lines_(size().channels) {
-  if (dtype == DType::u8) return;
+  if (holds_levels(geometry_.type)) return;
   const std::vector<double> mean = per_channel(format.mean, lines_.size(), "mean");
   const std::vector<double> deviation = per_channel(format.deviation, lines_.size(), "deviation");
   for (size_t c = 0; c < lines_.size(); ++c) {
@@ -70,7 +69,7 @@ PixelConverter::PixelConverter(PictureGeometry geometry, DType dtype, const Pixe
 }
 
 Tensor PixelConverter::to_tensor(const Picture& picture) const {
-  Tensor tensor(dtype_, geometry_.sizes);
+  Tensor tensor(geometry_.type);
   for (int64_t y = 0; y < size().height; ++y) {
     for (int64_t x = 0; x < size().width; ++x) {
       Levels rgba;
@@ -78,13 +77,7 @@ Tensor PixelConverter::to_tensor(const Picture& picture) const {
                              [](double sample) { return sample / kSamplesPerLevel; });
       const Levels levels = from_rgba(order_, rgba);
       for (int64_t c = 0; c < size().channels; ++c) {
-        const int64_t offset = geometry_.offset(y, x, c);
-        const double value = levels[c] * lines_[c].gain + lines_[c].bias;
-        if (dtype_ == DType::u8) {
-          tensor.elements<uint8_t>()[offset] = round_level(value);
-        } else {
-          tensor.elements<float>()[offset] = static_cast<float>(value);
-        }
+        tensor.set_value(geometry_.offset(y, x, c), levels[c] * lines_[c].gain + lines_[c].bias);
       }
     }
   }
@@ -96,10 +89,7 @@ void PixelConverter::to_row(const Tensor& tensor, int64_t y, std::span<uint8_t> 
   for (int64_t x = 0; x < size().width; ++x) {
     Levels levels = {0, kNeutral, kNeutral, 0};  // A lone channel is luma with no colour.
     for (int64_t c = 0; c < channels; ++c) {
-      const int64_t offset = geometry_.offset(y, x, c);
-      const double value = dtype_ == DType::u8
-                               ? static_cast<float>(tensor.elements<uint8_t>()[offset])
-                               : tensor.elements<float>()[offset];
+      const double value = tensor.value(geometry_.offset(y, x, c));
       levels[c] = (value - lines_[c].bias) / lines_[c].gain;
     }
     const Levels rgba = to_rgba(order_, levels);

@@ -20,7 +20,7 @@ enum class ChannelOrder : uint8_t {
   ycbcr,  // As in JPEG: full range, with the colour differences centred on 128.
 };
 
-// value = (level * scale - mean) / deviation. A u8 tensor holds the levels themselves.
+// value = (level * scale - mean) / deviation. A plain u8 tensor holds the levels themselves.
 struct PixelFormat {
   ChannelOrder order = ChannelOrder::rgb;
   double scale = 1.0 / 255;
@@ -32,7 +32,7 @@ struct PixelFormat {
 class PixelConverter {
  public:
   // Refuses a format that does not suit the number of channels.
-  PixelConverter(PictureGeometry geometry, DType dtype, const PixelFormat& format);
+  PixelConverter(PictureGeometry geometry, const PixelFormat& format);
 
   const PictureSize& size() const { return geometry_.picture; }
 
@@ -50,7 +50,6 @@ class PixelConverter {
   };
 
   PictureGeometry geometry_;
-  DType dtype_;
   ChannelOrder order_;
   std::vector<Line> lines_;  // For each channel.
 };

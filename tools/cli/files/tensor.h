@@ -12,21 +12,29 @@
 
 namespace inlay::cli {
 
+bool is_floating(DType dtype);  // Of the types that NumPy has.
+
 // Dense and row-major. It cannot be copied, and its elements start out unset, so that its pages
 // cost nothing until they are written.
 class Tensor {
  public:
-  Tensor(DType dtype, Sizes sizes)
-      : dtype_(dtype),
-        sizes_(std::move(sizes)),
-        byte_count_(byte_count(type())),
-        data_(std::make_unique_for_overwrite<std::byte[]>(byte_count_)) {}
-  explicit Tensor(const TensorType& type) : Tensor(type.dtype, to_sizes(type.shape)) {}
+  Tensor(TensorType type, Sizes sizes);  // `sizes` take the place of the type's shape.
+  Tensor(DType dtype, Sizes sizes) : Tensor(TensorType{dtype}, std::move(sizes)) {}
+  explicit Tensor(const TensorType& type) : Tensor(type, to_sizes(type.shape)) {}
 
-  DType dtype() const { return dtype_; }
+  const TensorType& type() const { return type_; }
+  DType dtype() const { return type_.dtype; }
   const Sizes& sizes() const { return sizes_; }
-  TensorType type() const { return {.dtype = dtype_, .shape = to_shape(sizes_)}; }
+  int64_t count() const { return element_count(sizes_); }
 
+  // The real number that an element stands for. Setting one quantises, rounds and saturates it.
+  double value(int64_t index) const;
+  void set_value(int64_t index, double value);
+
+  // The same values in the element type and quantisation of `type`.
+  Tensor converted(const TensorType& type) const;
+
+  // The elements as they are stored.
   template <class T>
   std::span<T> elements() {
     return {reinterpret_cast<T*>(data_.get()), byte_count_ / sizeof(T)};
@@ -37,12 +45,15 @@ class Tensor {
   }
 
   // Valid until the tensor moves.
-  InputView as_input() const { return {data_.get(), dtype_, sizes_}; }
-  OutputView as_output() { return {data_.get(), dtype_, sizes_}; }
+  InputView as_input() const { return {data_.get(), dtype(), sizes_}; }
+  OutputView as_output() { return {data_.get(), dtype(), sizes_}; }
 
  private:
-  DType dtype_;
+  Encoding encoding_at(int64_t index) const;
+
+  TensorType type_;
   Sizes sizes_;
+  int64_t channel_stride_ = 1;  // Of the axis that scales run along.
   size_t byte_count_;
   std::unique_ptr<std::byte[]> data_;
 };

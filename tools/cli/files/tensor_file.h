@@ -13,24 +13,26 @@
 
 namespace inlay::cli {
 
-struct PictureOptions {
+struct InputOptions {
   PixelFormat format;
   bool resize = false;  // Stretch a picture of the wrong size, rather than refuse it.
+  // Quantise an array of floats. They are refused otherwise, as they may be stored numbers already.
+  bool quantize = false;
 };
 
 // Reads a value for `input`. The contents tell the format, so a misnamed file is read too.
 Tensor read_tensor(const std::filesystem::path& path, const TensorInfo& input,
-                   const PictureOptions& options);
+                   const InputOptions& options);
 
 // The same from the contents of a PNG or JPEG file.
 Tensor decode_tensor(std::string_view contents, const TensorInfo& input,
-                     const PictureOptions& options);
+                     const InputOptions& options);
 
 // The file that one output goes to, in the format of its extension. Whatever can be refused is
 // refused on construction, before the model runs, and an old file stays whole until commit().
 class TensorWriter {
  public:
-  // `output` is the plan's, and `declared` is its shape in the model.
+  // `output` is the plan's, with the element type to write; `declared` is its shape in the model.
   TensorWriter(const std::filesystem::path& path, const TensorInfo& output, const Shape& declared,
                const PixelFormat& format);
 
