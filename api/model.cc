@@ -51,7 +51,8 @@ graph::Graph read(const Bytes& bytes, const std::optional<fs::path>& path) {
     unsupported("this is a TFLite model; Inlay reads .inlay, its JSON form, and ONNX");
   }
   if (extension == ".inlay") return native::read(bytes);
-  return onnx::read(bytes, path ? std::optional(fs::absolute(*path).parent_path()) : std::nullopt);
+  return onnx::read(bytes, path ? std::optional(fs::absolute(*path).parent_path()) : std::nullopt,
+                    ops::reference::evaluate);
 }
 
 }  // namespace

@@ -26,15 +26,18 @@ std::string Expansion::helper_name(std::string_view role) const {
 }
 
 ValueId Expansion::add_node(const std::string& name, graph::Op op, std::vector<ValueId> inputs,
-                            std::string output_name) {
+                            std::string output_name, std::optional<Encoding> encoding) {
   if (!refusals_.empty()) throw AlreadyRefused{};
   while (!inputs.empty() && inputs.back() == graph::kAbsent) inputs.pop_back();
-  return graph_.add_node(name, std::move(op), std::move(inputs), std::move(output_name));
+  return graph_.add_node(
+      {.name = name, .op = std::move(op), .inputs = std::move(inputs), .encoding = encoding},
+      std::move(output_name));
 }
 
-ValueId Expansion::add(graph::Op op, std::vector<ValueId> inputs) {
+ValueId Expansion::add(graph::Op op, std::vector<ValueId> inputs,
+                       std::optional<Encoding> encoding) {
   const std::string name = helper_name(graph::name_of(op));
-  return add_node(name, std::move(op), std::move(inputs), name);
+  return add_node(name, std::move(op), std::move(inputs), name, encoding);
 }
 
 ValueId Expansion::add(Constant constant) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,7 +32,7 @@ class Expansion {
 
   // Values on the way to the result.
 
-  ValueId add(graph::Op op, std::vector<ValueId> inputs);
+  ValueId add(graph::Op op, std::vector<ValueId> inputs, std::optional<Encoding> encoding = {});
   ValueId add(graph::Constant constant);
   ValueId add_list(const Sizes& integers);
   ValueId add_scalar(float number, DType dtype);
@@ -45,7 +46,7 @@ class Expansion {
  protected:
   std::string helper_name(std::string_view role) const;
   ValueId add_node(const std::string& name, graph::Op op, std::vector<ValueId> inputs,
-                   std::string output_name);
+                   std::string output_name, std::optional<Encoding> encoding = {});
 
  private:
   graph::Graph& graph_;

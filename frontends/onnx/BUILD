@@ -19,5 +19,6 @@ cc_library(
     deps = [
         "//base",
         "//graph",
+        "//graph/passes",
     ],
 )

@@ -42,12 +42,10 @@ void swish(Node& node) {
 
 std::optional<float> clip_bound(Node& node, std::string_view name, size_t position) {
   if (node.opset() < 11) return node.find<float>(name);
-  const std::optional<graph::Constant> bound = node.constant_input(position, name);
-  if (!bound) return std::nullopt;
-  if (bound->dtype() != DType::f32) unsupported("bounds of type {}", to_string(bound->dtype()));
-  require(bound->count() == 1, "'{}' must be one number, but is {}", name,
-          to_string(bound->sizes()));
-  return bound->at<float>(0);
+  if (!node.has_input(position)) return std::nullopt;
+  const graph::Constant bound = node.reals(node.input(position), name);
+  require(bound.count() == 1, "'{}' must be one number, but is {}", name, to_string(bound.sizes()));
+  return bound.at<float>(0);
 }
 
 void clip(Node& node) {
@@ -61,7 +59,9 @@ void clip(Node& node) {
 void cast(Node& node) {
   const graph::Cast cast{to_dtype(node.required<int64_t>("to"))};
   node.ignore({"saturate", "round_mode"});  // They concern only 8-bit floats.
-  node.produce(cast, {node.input(0)});
+  const ValueId x = node.input(0);
+  if (node.type(x).dtype == cast.to) return node.produce(x);
+  node.produce(cast, {x});
 }
 
 void identity(Node& node) { node.produce(node.input(0)); }

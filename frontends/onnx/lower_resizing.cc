@@ -109,7 +109,12 @@ void pad(Node& node) {
     for (const int64_t axis : axes) positions.push_back(rank + axis);
     pads = override_entries(node, node.add_list(Sizes(2 * rank, 0)), positions, pads);
   }
-  node.produce(pad, {x, pads, input_unless_empty(node, 2)});
+  ValueId fill = input_unless_empty(node, 2);
+  // ONNX's default is a stored zero, and the graph's a real one.
+  if (const TensorType type = node.type(x); fill == kAbsent && type.quantization) {
+    fill = node.add_scalar(0, type.dtype);
+  }
+  node.produce(pad, {x, pads, fill});
 }
 
 }  // namespace

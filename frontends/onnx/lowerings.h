@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string_view>
 
@@ -12,12 +13,23 @@ namespace inlay::onnx {
 
 using frontends::axis_range;
 
-using Lowering = void (*)(Node&);
+// The opsets whose definitions the lowerings follow.
+inline constexpr int64_t kFirstOpset = 9;
+inline constexpr int64_t kLastOpset = 29;
+
+// ONNX Runtime's own operators. They have only ever had one opset.
+inline constexpr std::string_view kMicrosoftDomain = "com.microsoft";
+
+// Null if there is none. ONNX's own domain is "".
+Lowering find_lowering(std::string_view domain, std::string_view name);
+
 using Lowerings = std::map<std::string_view, Lowering>;  // By the operator's name in ONNX.
 
 Lowerings arithmetic_lowerings();
 Lowerings constant_lowerings();
 Lowerings elementwise_lowerings();
+Lowerings microsoft_lowerings();
+Lowerings quantized_lowerings();
 Lowerings reshaping_lowerings();
 Lowerings resizing_lowerings();
 Lowerings selection_lowerings();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "frontends/onnx/integers.h"
+
 namespace inlay::onnx {
 
 using graph::Constant;
@@ -13,6 +15,12 @@ Node::Node(const proto::Node& source, int64_t opset, Scope& scope)
       scope_(scope),
       attribute_taken_(source.attributes.size()),
       input_taken_(source.inputs.size()) {}
+
+void Node::lower_as(Lowering lowering, Disguise disguise) {
+  disguise_ = std::move(disguise);
+  lowering(*this);
+  disguise_.reset();
+}
 
 const proto::Attribute* Node::take(std::string_view name) {
   const auto found = std::ranges::find(source_.attributes, name, &proto::Attribute::name);
@@ -48,14 +56,20 @@ void Node::ignore(std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) take(name);
 }
 
+size_t Node::input_count() const {
+  return disguise_ ? disguise_->inputs.size() : source_.inputs.size();
+}
+
 bool Node::has_input(size_t position) const {
-  return position < input_count() && !source_.inputs[position].empty();
+  if (position >= input_count()) return false;
+  return disguise_ ? disguise_->inputs[position] != graph::kAbsent
+                   : !source_.inputs[position].empty();
 }
 
 ValueId Node::input(size_t position) {
   require(has_input(position), "input {} is missing", position);
   ignore_input(position);
-  return scope_.find(source_.inputs[position]);
+  return disguise_ ? disguise_->inputs[position] : scope_.find(source_.inputs[position]);
 }
 
 ValueId Node::optional_input(size_t position) {
@@ -63,18 +77,27 @@ ValueId Node::optional_input(size_t position) {
 }
 
 void Node::ignore_input(size_t position) {
-  if (has_input(position)) input_taken_[position] = true;
+  if (!disguise_ && has_input(position)) input_taken_[position] = true;
+}
+
+Constant Node::known(ValueId value, std::string_view role) {
+  std::optional<Constant> constant = scope_.evaluate(value);
+  if (!constant) unsupported("input '{}' that is not a constant", role);
+  return std::move(*constant);
 }
 
 std::optional<Constant> Node::constant_input(size_t position, std::string_view role) {
   if (!has_input(position)) return std::nullopt;
-  const Constant* constant = scope_.graph().constant(input(position));
-  if (constant == nullptr) unsupported("input '{}' that is not a constant", role);
-  return *constant;
+  return known(input(position), role);
+}
+
+Constant Node::reals(ValueId value, std::string_view role) {
+  return known(type(value).dtype == DType::f32 ? value : add(graph::Cast{DType::f32}, {value}),
+               role);
 }
 
 std::optional<Sizes> Node::moved_integers(std::string_view name, int64_t since, size_t position) {
-  if (opset_ < since) return find<Sizes>(name);
+  if (opset() < since) return find<Sizes>(name);
   const std::optional<Constant> list = constant_input(position, name);
   return list ? std::optional(list->integers()) : std::nullopt;
 }
@@ -86,6 +109,7 @@ const std::string& Node::next_output() const {
 
 void Node::produce(graph::Op op, std::vector<ValueId> inputs, const std::vector<Step>& then) {
   const std::string name = produced_ == 0 ? source_.name : helper_name(std::to_string(produced_));
+  if (!disguise_) inputs = as_stored_numbers(*this, op, std::move(inputs));
   ValueId result =
       add_node(name, std::move(op), std::move(inputs), then.empty() ? next_output() : name);
   for (const Step& step : then) {
@@ -101,7 +125,15 @@ void Node::produce(Constant constant) {
   produce(scope_.graph().add_constant(next_output(), std::move(constant)));
 }
 
+void Node::produce_as_is(graph::Op op, std::vector<ValueId> inputs,
+                         std::optional<Encoding> encoding) {
+  produce(add_node(source_.name, std::move(op), std::move(inputs), next_output(), encoding));
+}
+
 void Node::produce(ValueId existing) {
+  if (disguise_ && disguise_->encoding) {
+    existing = add(graph::Quantize{}, {existing}, disguise_->encoding);
+  }
   scope_.define(next_output(), existing);
   ++produced_;
 }

@@ -34,11 +34,25 @@ struct Step {
   std::vector<ValueId> operands;
 };
 
+class Node;
+using Lowering = void (*)(Node&);
+
+// What a node shows to the lowering of another operator, in place of its own opset and inputs.
+struct Disguise {
+  int64_t opset = 0;
+  std::vector<ValueId> inputs;
+  std::optional<Encoding> encoding;  // If given, what the lowering produces is quantised to it.
+};
+
 class Node : public frontends::Expansion {
  public:
   Node(const proto::Node& source, int64_t opset, Scope& scope);
 
-  int64_t opset() const { return opset_; }
+  int64_t opset() const { return disguise_ ? disguise_->opset : opset_; }
+  Scope& scope() { return scope_; }
+
+  // Has another operator's lowering read this node's attributes, and produce its result.
+  void lower_as(Lowering lowering, Disguise disguise);
 
   // Attributes. `T` is one of the types of proto::Attribute.
 
@@ -82,7 +96,7 @@ class Node : public frontends::Expansion {
 
   // Inputs.
 
-  size_t input_count() const { return source_.inputs.size(); }
+  size_t input_count() const;
   bool has_input(size_t position) const;
   ValueId input(size_t position);
   ValueId optional_input(size_t position);  // Or graph::kAbsent.
@@ -91,15 +105,23 @@ class Node : public frontends::Expansion {
   // An optional input that must be known now. `role` names it if it is not.
   std::optional<graph::Constant> constant_input(size_t position, std::string_view role);
 
+  // A value that must be known now, as f32.
+  graph::Constant reals(ValueId value, std::string_view role);
+
   // A list that was an attribute until, at opset `since`, it became an input.
   std::optional<Sizes> moved_integers(std::string_view name, int64_t since, size_t position);
 
   // Results. Each call gives the node's next output.
 
   // The graph node for `op` takes this node's name, and the last result takes the output's.
+  // As in ONNX, `op` sees an integer tensor as its stored numbers.
   void produce(graph::Op op, std::vector<ValueId> inputs, const std::vector<Step>& then = {});
   void produce(graph::Constant constant);
   void produce(ValueId existing);
+
+  // For an `op` that reads or sets quantisation.
+  void produce_as_is(graph::Op op, std::vector<ValueId> inputs,
+                     std::optional<Encoding> encoding = {});
 
   size_t output_count() const { return source_.outputs.size(); }
 
@@ -108,12 +130,14 @@ class Node : public frontends::Expansion {
  private:
   const proto::Attribute* take(std::string_view name);
   const std::string& next_output() const;
+  graph::Constant known(ValueId value, std::string_view role);
 
   const proto::Node& source_;
   int64_t opset_;
   Scope& scope_;
   std::vector<bool> attribute_taken_;
   std::vector<bool> input_taken_;
+  std::optional<Disguise> disguise_;
   size_t produced_ = 0;
 };
 

@@ -14,20 +14,6 @@
 namespace inlay::onnx {
 namespace {
 
-// The opsets whose definitions the lowerings follow.
-constexpr int64_t kFirstOpset = 9;
-constexpr int64_t kLastOpset = 29;
-
-Lowerings all_lowerings() {
-  Lowerings all;
-  for (const auto family :
-       {arithmetic_lowerings, constant_lowerings, elementwise_lowerings, reshaping_lowerings,
-        resizing_lowerings, selection_lowerings, window_lowerings}) {
-    all.merge(family());
-  }
-  return all;
-}
-
 TensorType type_of(const proto::Input& input) {
   if (!input.element_type) unsupported("a type that is not a tensor");
   if (!input.shape) unsupported("no declared shape");
@@ -42,10 +28,13 @@ TensorType type_of(const proto::Input& input) {
 // Goes on past whatever is unsupported, so that all of it is found.
 class Importer {
  public:
-  Importer(const proto::Model& model, const std::optional<std::filesystem::path>& directory)
-      : model_(model), scope_(model, directory) {}
+  Importer(const proto::Model& model, const std::optional<std::filesystem::path>& directory,
+           const graph::Evaluator& evaluate, Labels input_labels)
+      : model_(model), input_labels_(std::move(input_labels)), scope_(model, directory, evaluate) {}
 
-  graph::Graph run() && {
+  const Labels& suggested_labels() const { return scope_.suggested_labels(); }
+
+  graph::Graph run() {
     if (model_.opsets.contains("") && !is_supported(model_.opsets.at(""))) {
       refusals_.add(fmt::format("opset {}; export the model with one from {} to {}",
                                 model_.opsets.at(""), kFirstOpset, kLastOpset));
@@ -72,7 +61,9 @@ class Importer {
 
   void add_input(const proto::Input& input) {
     refusals_.attempt("input", input.name, [&] {
-      scope_.define(input.name, scope_.graph().add_input(input.name, type_of(input)));
+      TensorType type = type_of(input);
+      if (input_labels_.contains(input.name)) type.quantization = input_labels_.at(input.name);
+      scope_.define(input.name, scope_.graph().add_input(input.name, type));
     });
     scope_.give_up_on(input.name);
   }
@@ -87,13 +78,13 @@ class Importer {
     const std::string kind = fmt::format("{}{}{} (opset {})", source.domain,
                                          source.domain.empty() ? "" : ".", source.op_type, opset);
 
-    const auto lowering = lowerings_.find(source.op_type);
-    if (!source.domain.empty() || lowering == lowerings_.end()) {
+    const Lowering lowering = find_lowering(source.domain, source.op_type);
+    if (lowering == nullptr || (source.domain == kMicrosoftDomain && opset != 1)) {
       refusals_.add(kind, source.name);
-    } else if (is_supported(opset)) {
+    } else if (!source.domain.empty() || is_supported(opset)) {
       Node node(source, opset, scope_);
       refusals_.attempt(kind, source.name, [&] {
-        lowering->second(node);
+        lowering(node);
         node.refuse_leftovers();
       });
       for (const std::string& what : node.refusals()) {
@@ -104,20 +95,27 @@ class Importer {
   }
 
   const proto::Model& model_;
-  const Lowerings lowerings_ = all_lowerings();
+  Labels input_labels_;
   Scope scope_;
   frontends::Refusals refusals_;
 };
 
 }  // namespace
 
-graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory) {
+graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory,
+                  const graph::Evaluator& evaluate) {
   proto::Model model = proto::parse(bytes);
   for (size_t i = 0; i < model.nodes.size(); ++i) {
     proto::Node& node = model.nodes[i];
     if (node.name.empty()) node.name = fmt::format("{}_{}", node.op_type, i);
   }
-  return Importer(model, directory).run();
+  Importer importer(model, directory, evaluate, {});
+  graph::Graph graph = importer.run();
+  // An integer input's quantisation is known only once its readers have been seen.
+  if (const Labels& labels = importer.suggested_labels(); !labels.empty()) {
+    graph = Importer(model, directory, evaluate, labels).run();
+  }
+  return graph::make_integer(graph, evaluate);
 }
 
 }  // namespace inlay::onnx

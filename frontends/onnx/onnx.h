@@ -7,14 +7,17 @@
 
 #include "base/bytes.h"
 #include "graph/graph.h"
+#include "graph/passes/passes.h"
 
 namespace inlay::onnx {
 
 // `directory` is where side files are found; a model that comes from memory has none. Raw weights
-// stay slices of `bytes` or of a mapped side file.
+// stay slices of `bytes` or of a mapped side file. `evaluate` computes the operands that must
+// be known at import, such as scales.
 //
 // Throws Error(invalid) at the first sign of damage, and otherwise one Error(unsupported) that
 // lists everything the model uses and Inlay lacks.
-graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory);
+graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory,
+                  const graph::Evaluator& evaluate);
 
 }  // namespace inlay::onnx

@@ -2,11 +2,16 @@ cc_library(
     name = "passes",
     srcs = glob(["*.cc"]) + [
         "fold_constants.h",
+        "integer_layers.h",
         "rewriter.h",
     ],
-    hdrs = ["passes.h"],
+    hdrs = [
+        "passes.h",
+        "quantized_forms.h",
+    ],
     visibility = [
         "//api:__pkg__",
+        "//frontends:__subpackages__",
         "//runtime:__subpackages__",
         "//tests:__subpackages__",
     ],

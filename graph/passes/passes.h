@@ -22,6 +22,11 @@ using Evaluator = std::function<Constant(const Graph&, const Node&)>;
 // would be vastly larger than its operands.
 Graph fold_constants(const Graph& graph, const Evaluator& evaluate);
 
+// Has the float nodes that stand between Dequantize and Quantize nodes compute on the quantised
+// tensors instead, where quantized_forms.h finds no obstacle. A result may move by one step. It
+// must come before fold_constants, which turns dequantised weights into floats.
+Graph make_integer(const Graph& graph, const Evaluator& evaluate);
+
 // Gives the inputs concrete sizes, checks every node against them and folds constants. Afterwards
 // every shape is known. Throws if sizes are missing, contradict the model, or depend on the values
 // of a tensor. An input needs no entry if other inputs settle its named dimensions, or if only its

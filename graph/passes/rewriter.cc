@@ -61,6 +61,7 @@ void Rewriter::copy(const Graph& source, const Rule& rule, const std::vector<Sha
       Node node = *original;
       for (ValueId& input : node.inputs) input = input == kAbsent ? kAbsent : new_ids[input];
       node.output = graph_.add_node(node, value.name);
+      original_output_ = id;
       bind(id, rule(*this, node).value_or(node.output));
     }
   }

@@ -32,6 +32,9 @@ class Rewriter {
   // Whether more than one operand or output needs the value, counting those still to be copied.
   bool is_shared(ValueId id) const { return id < std::ssize(uses_) && uses_[id] > 1; }
 
+  // The id that the output of the rule's node has in the source, for a pass that studied it first.
+  ValueId original_output() const { return original_output_; }
+
   // Adds a node that takes over the name, encoding and method of `node`, and its output's name.
   ValueId add_in_place_of(const Node& node, Op op, std::vector<ValueId> inputs);
 
@@ -42,6 +45,7 @@ class Rewriter {
 
   Graph graph_;
   std::vector<int> uses_;
+  ValueId original_output_ = kAbsent;
 };
 
 // The node's operator, if there is a node and that is its operator. Otherwise null.

@@ -7,6 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "graph/passes/quantized_forms.h"
+
 namespace inlay::runtime {
 namespace {
 
@@ -84,6 +86,9 @@ class Lowering {
     step.report.backend = choice.backend;
     step.report.rejected = std::move(choice.rejected);
     step.report.flops = count_flops(graph_, *chain.front());
+    for (const graph::Node* node : chain) {
+      if (step.report.float_reason.empty()) step.report.float_reason = float_reasons_[node->output];
+    }
     for (const ops::Operand& input : choice.proposal.inputs) {
       step.inputs.push_back(input.value == graph::kAbsent ? kNoTensor
                                                           : as(input.value, input.order));
@@ -206,6 +211,7 @@ class Lowering {
   const ops::Backend& backend_;
   Chooser& chooser_;
   int threads_;
+  std::vector<std::string> float_reasons_ = graph::float_reasons(graph_);
 
   Schedule schedule_;
   std::vector<Order> orders_;                      // Of each value as first computed.

@@ -41,3 +41,11 @@ inlay_test(
     name = "onnx_operators_test",
     deps = [":support"],
 )
+
+inlay_test(
+    name = "onnx_quantized_test",
+    deps = [
+        ":support",
+        "//tests/graph:sketch",
+    ],
+)

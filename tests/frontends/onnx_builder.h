@@ -13,9 +13,10 @@
 
 #include "frontends/onnx/onnx.h"
 #include "inlay/types.h"
+#include "ops/reference/reference.h"
 #include "tests/frontends/damage.h"
 
-namespace inlay::testing {
+namespace inlay::testing::onnx_format {
 
 // A message is its fields, one after another.
 using Message = std::string;
@@ -24,11 +25,16 @@ using Names = std::vector<std::string>;
 
 enum ElementType : uint8_t {
   kFloat = 1,
+  kUint8 = 2,
   kInt8 = 3,
+  kInt16 = 5,
+  kInt32 = 6,
   kInt64 = 7,
   kString = 8,
   kBool = 9,
-  kHalf = 10
+  kHalf = 10,
+  kFloat8 = 17,
+  kInt4 = 22,
 };
 
 inline std::string varint(uint64_t number) {
@@ -129,7 +135,7 @@ class OnnxModel {
   std::string file() const { return field(1, 8) + field(7, graph_) + opsets_; }
 
   graph::Graph read(const std::optional<std::filesystem::path>& directory = {}) const {
-    return onnx::read(bytes_of(file()), directory);
+    return onnx::read(bytes_of(file()), directory, ops::reference::evaluate);
   }
 
  private:
@@ -142,4 +148,4 @@ class OnnxModel {
   Message opsets_;
 };
 
-}  // namespace inlay::testing
+}  // namespace inlay::testing::onnx_format

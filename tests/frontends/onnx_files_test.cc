@@ -11,7 +11,7 @@
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 
-namespace inlay::testing {
+namespace inlay::testing::onnx_format {
 namespace {
 
 namespace fs = std::filesystem;
@@ -64,7 +64,7 @@ TEST_CASE("inputs keep their dimensions, and an initializer is not one") {
 TEST_CASE("raw weights are not copied") {
   const std::string file = returning(floats({2}, {1, 2})).file();
   const Bytes bytes = bytes_of(file);
-  const graph::Graph graph = onnx::read(bytes, {});
+  const graph::Graph graph = onnx::read(bytes, {}, ops::reference::evaluate);
   CHECK(graph.constant(0)->bytes().data() - bytes.data() == file.find(raw(Floats{1, 2})));
 }
 
@@ -177,7 +177,8 @@ TEST_CASE("a graph that makes no sense is invalid") {
 
 TEST_CASE("other files, and every truncation, are invalid") {
   const auto check_invalid = [](const std::string& file, const std::string& phrase) {
-    check_error(ErrorCode::invalid, {phrase}, [&] { onnx::read(bytes_of(file), {}); });
+    check_error(ErrorCode::invalid, {phrase},
+                [&] { onnx::read(bytes_of(file), {}, ops::reference::evaluate); });
   };
   check_invalid("", "empty");
   check_invalid("<!DOCTYPE html><title>Not found</title>", "not an ONNX model");
@@ -188,9 +189,9 @@ TEST_CASE("other files, and every truncation, are invalid") {
 }
 
 TEST_CASE("flipped bits give a model or an error, and never a crash") {
-  const auto read = [](const Bytes& bytes) { onnx::read(bytes, {}); };
+  const auto read = [](const Bytes& bytes) { onnx::read(bytes, {}, ops::reference::evaluate); };
   CHECK(count_refusals(small_network().file(), 5000, read) > 4000);
 }
 
 }  // namespace
-}  // namespace inlay::testing
+}  // namespace inlay::testing::onnx_format

@@ -10,7 +10,7 @@
 #include "tests/frontends/onnx_builder.h"
 #include "tests/support/errors.h"
 
-namespace inlay::testing {
+namespace inlay::testing::onnx_format {
 namespace {
 
 const Message kNone;  // An input that is left out.
@@ -282,4 +282,4 @@ TEST_CASE("constants and shapes") {
 }
 
 }  // namespace
-}  // namespace inlay::testing
+}  // namespace inlay::testing::onnx_format

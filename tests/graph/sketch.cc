@@ -70,12 +70,13 @@ std::vector<Constant> run(const Graph& graph, const std::vector<Constant>& input
     return graph.constant(id) != nullptr ? *graph.constant(id) : computed.at(id);
   };
   for (const graph::Node& node : graph.nodes()) {
-    Sketch alone;
-    std::vector<ValueId> operands;
-    for (const ValueId id : node.inputs) {
-      operands.push_back(id == graph::kAbsent ? id : alone.fixed(elements_of(id)));
+    Graph alone("", graph.rounding());
+    graph::Node copy = node;
+    for (ValueId& id : copy.inputs) {
+      if (id == graph::kAbsent) continue;
+      id = alone.add_constant("", elements_of(id), graph.value(id).type.quantization);
     }
-    alone.node(node.op, operands);
+    alone.add_node(copy);
     computed.emplace(node.output, ops::reference::evaluate(alone, alone.nodes()[0]));
   }
   std::vector<Constant> outputs;

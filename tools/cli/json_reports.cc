@@ -59,7 +59,8 @@ Json describe(const StepReport& step) {
           {"reason", step.reason},
           {"rejected", describe_all<RejectedMethod>(step.rejected, describe)},
           {"output", step.output},
-          {"flops", step.flops}};
+          {"flops", step.flops},
+          {"float_reason", step.float_reason.empty() ? Json() : Json(step.float_reason)}};
 }
 
 Json describe(const BufferReport& buffer) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <optional>
+
 #include "tools/cli/terminal.h"
 
 namespace inlay::cli {
@@ -47,6 +49,18 @@ Table step_table(const PlanReport& plan, Reasons reasons) {
     for (const RejectedMethod& rejected : step.rejected) {
       table.add_note(2, fmt::format("not {}: {}", rejected.method, rejected.reason));
     }
+  }
+  return table;
+}
+
+// Nothing, unless the model is quantised and some of its layers are not.
+std::optional<Table> float_table(const PlanReport& plan) {
+  std::optional<Table> table;
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    const StepReport& step = plan.steps[i];
+    if (step.float_reason.empty()) continue;
+    if (!table) table.emplace(std::vector{right, left, left});
+    table->add_row({std::to_string(i), step.name, step.float_reason});
   }
   return table;
 }
@@ -122,9 +136,11 @@ std::string to_text(const InspectReport& report) {
 }
 
 std::string to_text(const PlanReport& report) {
-  return paragraphs({section(fmt::format("Steps ({})", describe_machine(report)),
-                             step_table(report, Reasons::shown)),
-                     section("Memory", memory_table(report.memory))});
+  std::vector parts = {section(fmt::format("Steps ({})", describe_machine(report)),
+                               step_table(report, Reasons::shown))};
+  if (const auto table = float_table(report)) parts.push_back(section("Stayed in float", *table));
+  parts.push_back(section("Memory", memory_table(report.memory)));
+  return paragraphs(parts);
 }
 
 std::string to_text(const PlannedModel& report) {
