@@ -15,6 +15,7 @@ cc_library(
         "//base",
         "//frontends/native",
         "//frontends/onnx",
+        "//frontends/tflite",
         "//graph/passes",
         "//ops/cpu",
         "//ops/reference",

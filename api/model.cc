@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "frontends/native/native.h"
 #include "frontends/onnx/onnx.h"
+#include "frontends/tflite/tflite.h"
 #include "graph/passes/passes.h"
 #include "graph/signature.h"
 #include "ops/reference/reference.h"
@@ -46,10 +47,9 @@ graph::Graph read(const Bytes& bytes, const std::optional<fs::path>& path) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   const fs::path extension = path ? path->extension() : "";
   if (native::is_inlay(bytes)) return native::read(bytes);
+  if (tflite::is_tflite(bytes)) return tflite::read(bytes);
   if (looks_like_json(text) || extension == ".json") return native::read_json(bytes);
-  if (text.size() >= 8 && text.substr(4, 4) == "TFL3") {
-    unsupported("this is a TFLite model; Inlay reads .inlay, its JSON form, and ONNX");
-  }
+  if (extension == ".tflite") return tflite::read(bytes);
   if (extension == ".inlay") return native::read(bytes);
   return onnx::read(bytes, path ? std::optional(fs::absolute(*path).parent_path()) : std::nullopt,
                     ops::reference::evaluate);

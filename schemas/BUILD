@@ -48,3 +48,23 @@ cc_library(
     ],
     deps = ["@deps//:upb"],
 )
+
+# With type tables, from which the importer learns how many options it knows.
+genrule(
+    name = "generate_tflite",
+    srcs = ["tflite.fbs"],
+    outs = ["tflite_generated.h"],
+    cmd = "$(location @deps//:bin/flatc) --cpp --scoped-enums --reflect-types -o $(RULEDIR) $<",
+    tools = ["@deps//:bin/flatc"],
+)
+
+cc_library(
+    name = "tflite",
+    hdrs = [":generate_tflite"],
+    deps = ["@deps//:flatbuffers"],
+)
+
+exports_files(
+    ["tflite.fbs"],
+    visibility = ["//tests/frontends:__pkg__"],
+)

@@ -49,3 +49,25 @@ inlay_test(
         "//tests/graph:sketch",
     ],
 )
+
+cc_library(
+    name = "tflite_builder",
+    testonly = True,
+    hdrs = ["tflite_builder.h"],
+    data = ["//schemas:tflite.fbs"],
+    deps = [
+        ":support",
+        "//frontends/tflite",
+        "@deps//:flatbuffers",
+    ],
+)
+
+inlay_test(
+    name = "tflite_files_test",
+    deps = [":tflite_builder"],
+)
+
+inlay_test(
+    name = "tflite_operators_test",
+    deps = [":tflite_builder"],
+)
