@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "inlay/model.h"
 #include "tools/cli/commands.h"
