@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,11 +13,13 @@
 namespace inlay::graph {
 namespace {
 
-// A bias may take half of an i32's range. The other half is for the products.
-constexpr double kMaxBias = 1 << 30;
+// A bias may take half of an i32's range unchecked. The other half is for the products.
+constexpr double kMaxSafeBias = 1 << 30;
 
-// How far rounding a float bias may move the result, in the result's steps. Where the sums' unit is
-// finer than an eighth of a step, as it nearly always is, no bias is off by more.
+constexpr double kMaxCentredByte = 255;  // A stored number less its zero point.
+
+// How far fitting a bias into an i32 may move the result, in the result's steps. Where the sums'
+// unit is finer than an eighth of a step, as it nearly always is, rounding alone never does more.
 constexpr double kMaxBiasError = 1.0 / 16;
 
 // The weights' scale and zero point for each output channel, or one pair for all.
@@ -65,16 +68,41 @@ std::optional<ValueId> add_scaled_weights(Graph& graph, const Node& layer) {
   return graph.add_constant(weights.name, {bytes.dtype(), bytes.sizes(), bytes.bytes()}, scaled);
 }
 
-std::optional<Constant> integer_bias(const Constant* bias, const std::vector<float>& units,
-                                     const Encoding& result) {
+// The largest bias with which no input can make the channel's sum overflow. Quantisers give nearly
+// all of the range to the bias of a channel whose weights are tiny.
+double bias_limit(const Graph& graph, const Node& layer, int64_t channel, int32_t weight_zero) {
+  const Constant* weights = graph.constant(bytes_behind(graph, layer.inputs[kWeights]));
+  if (weights == nullptr) return kMaxSafeBias;
+  const Sizes& sizes = weights->sizes();
+  const int64_t axis = output_channel_axis(graph, layer);
+  const int64_t run = element_count({sizes.begin() + axis + 1, sizes.end()});
+  double magnitudes = 0;
+  for (int64_t start = channel % sizes[axis] * run; start < weights->count();
+       start += sizes[axis] * run) {
+    for (int64_t i = start; i < start + run; ++i) {
+      const int stored =
+          weights->dtype() == DType::u8 ? weights->at<uint8_t>(i) : weights->at<int8_t>(i);
+      magnitudes += std::abs(stored - weight_zero);
+    }
+  }
+  return std::max(0.0, std::numeric_limits<int32_t>::max() - kMaxCentredByte * magnitudes);
+}
+
+std::optional<Constant> integer_bias(const Graph& graph, const Node& layer,
+                                     const Quantization& weights, const Encoding& result) {
+  const Constant* bias = graph.constant(layer.inputs[kBias]);
   if (bias == nullptr) return std::nullopt;
+  const std::vector<float> units = units_of(graph, layer, weights);
   std::vector<int32_t> stored;
   for (const double real : bias->floats()) {
-    const double unit = units[stored.size() % units.size()];
-    const double count = std::nearbyint(real / unit);
-    const bool fits = std::abs(count) <= kMaxBias &&
-                      std::abs(count * unit - real) <= kMaxBiasError * result.scale;
-    if (!fits) return std::nullopt;
+    const size_t entry = stored.size() % units.size();
+    double count = std::nearbyint(real / units[entry]);
+    if (std::abs(count) > kMaxSafeBias) {
+      const double limit = bias_limit(graph, layer, std::ssize(stored), weights.zero_points[entry]);
+      count = std::clamp(count, -limit, limit);
+    }
+    const double error = std::abs(count * units[entry] - real);
+    if (std::isnan(error) || error > kMaxBiasError * result.scale) return std::nullopt;
     stored.push_back(static_cast<int32_t>(count));
   }
   return Constant::of(bias->sizes(), stored);
@@ -92,8 +120,7 @@ std::optional<ValueId> add_with_output_stage(Graph& graph, const Node& layer, No
     weights = graph.value(*scaled).type.quantization.value();
   }
   if (const ValueId bias = layer.input(kBias); bias != kAbsent) {
-    const std::optional<Constant> stored =
-        integer_bias(graph.constant(bias), units_of(graph, layer, weights), encoding);
+    const std::optional<Constant> stored = integer_bias(graph, layer, weights, encoding);
     if (!stored) return std::nullopt;
     integer.inputs.push_back(graph.add_constant(graph.value(bias).name, *stored));
   }

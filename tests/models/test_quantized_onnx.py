@@ -1,5 +1,7 @@
 """Networks that ONNX Runtime has quantised run as integers, and agree with it."""
 
+import itertools
+
 import numpy as np
 import onnx
 import pytest
@@ -49,6 +51,9 @@ NETWORKS = {
     ),
 }
 
+CASES = list(itertools.product(NETWORKS, [QuantFormat.QDQ, QuantFormat.QOperator]))
+CASES.remove(("upscaler", QuantFormat.QOperator))  # That format has no ConvTranspose.
+
 
 def make_network(body, weights, dtype=np.float32):
     element = {np.float32: "float", np.float16: "float16"}[dtype]
@@ -86,9 +91,9 @@ def quantize(tmp_path):
     return quantize
 
 
-def float_steps(file, *options):
+def float_steps(file):
     """The steps that compute in floating point, by operator, with their reasons."""
-    steps = inlay.call("plan", file, *options)["steps"]
+    steps = inlay.call("plan", file)["steps"]
     return {step["op"]: step["float_reason"] for step in steps if step["float_reason"]}
 
 
@@ -107,8 +112,7 @@ def output_step(model):
 
 @pytest.mark.parametrize("per_channel", [False, True], ids=["per_tensor", "per_channel"])
 @pytest.mark.parametrize("activations", [QuantType.QUInt8, QuantType.QInt8], ids=str)
-@pytest.mark.parametrize("form", [QuantFormat.QDQ, QuantFormat.QOperator], ids=str)
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize(("name", "form"), CASES, ids=str)
 def test_small_network(run, quantize, name, form, activations, per_channel):
     # With 7-bit weights, ONNX Runtime's AVX2 kernels cannot saturate their 16-bit sums.
     file = quantize(
@@ -118,17 +122,23 @@ def test_small_network(run, quantize, name, form, activations, per_channel):
         per_channel=per_channel,
         reduce_range=form == QuantFormat.QOperator,
     )
-    # That format has no ConvTranspose.
-    if (name, form) != ("upscaler", QuantFormat.QOperator):
-        assert_integer(file)
-
+    assert_integer(file)
     model, x = onnx.load(file), make_input()
     (expected,) = onnx_runtime(model, [x])
     (actual,) = run(file, [x])
-    step = output_step(model) if model.graph.node[-1].op_type == "DequantizeLinear" else 1e-3
-    steps = np.abs(actual - expected) / step
+    steps = np.abs(actual - expected) / output_step(model)
     assert steps.max() < 1.01
     assert steps.mean() < 0.15
+
+
+@pytest.mark.parametrize("name", ["resnet50_int8", "mobilenet_v2_int8"])
+def test_classifier(run, data, name):
+    file, shape = SUITE[name].file(data), SUITE[name].shape
+    assert_integer(file, "--shape", "x".join(map(str, shape)))
+    x = SUITE[name].make_input(data, shape)
+    (expected,) = onnx_runtime(onnx.load(file), [x])
+    (actual,) = run(file, [x])
+    assert actual.argmax() == expected.argmax()
 
 
 def test_plan_says_what_stayed_in_float(quantize, tmp_path):

@@ -138,6 +138,18 @@ TEST_CASE("a batch norm goes into the weights' scales, unless it would make one 
   }
 }
 
+TEST_CASE("a bias that fills an i32 gives up the room that the products need") {
+  constexpr float kBias = 5;
+  const float weight_scale = kBias / 0x1p31F / kIn.scale;
+  Network net;
+  const ValueId bytes =
+      net.add_constant("w", Constant::of<int8_t>({2, 2, 1, 1}, {127, -128, 90, 3}),
+                       Quantization{{weight_scale}, {0}});
+  const ValueId bias = net.fixed(floats({2}, {kBias, -kBias}));
+  net.finish(net.node(Conv{}, {net.image(), net.node(Dequantize{}, {bytes}), bias}));
+  check_becomes(net, "quantize conv dequantize");
+}
+
 TEST_CASE("a layer still sums integers when its ending has to be in float") {
   Network net;
   SUBCASE("its result is an output") {
