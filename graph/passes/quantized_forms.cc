@@ -40,6 +40,14 @@ bool has_integer_weights(const Graph& graph, const Node& layer) {
          type.quantization.value().axis == output_channel_axis(graph, layer);
 }
 
+// Whether the node's first operand is the plain sums of an integer layer, cast to floating point.
+bool scales_sums(const Graph& graph, const Node& node) {
+  const Node* cast = graph.producer(node.inputs[0]);
+  const Node* layer = op_if<Cast>(cast) != nullptr ? graph.producer(cast->inputs[0]) : nullptr;
+  return layer != nullptr && is_any_of<Conv, Deconv, MatMul>(layer->op) &&
+         graph.value(layer->output).type.dtype == DType::i32;
+}
+
 }  // namespace
 
 bool has_quantized_parts(const Graph& graph) {
@@ -151,8 +159,11 @@ std::vector<std::string> float_reasons(const Graph& graph) {
     if (!is_float(graph.value(node.output).type.dtype) || is_any_of<Dequantize, Cast>(node.op)) {
       continue;
     }
-    reasons[node.output] = obstacle_to_integers(graph, node, wanted[node.output])
-                               .value_or("the model dequantises its operands");
+    reasons[node.output] = scales_sums(graph, node)
+                               ? "it ends an integer layer whose result is used in float, or whose "
+                                 "bias or scale has no integer form"
+                               : obstacle_to_integers(graph, node, wanted[node.output])
+                                     .value_or("the model dequantises its operands");
   }
   return reasons;
 }

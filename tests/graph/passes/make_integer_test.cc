@@ -167,6 +167,7 @@ TEST_CASE("a layer still sums integers when its ending has to be in float") {
     net.finish(y, kOut);
     check_becomes(net, "quantize conv cast multiply add quantize dequantize quantize dequantize");
   }
+  CHECK(reasons_of(net).at(0).starts_with("it ends an integer layer"));
 }
 
 TEST_CASE("arithmetic of one operand becomes integer") {
