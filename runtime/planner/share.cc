@@ -10,11 +10,13 @@ namespace {
 // Whether a tensor takes up all of a buffer in the arena.
 bool fills_a_buffer(const Schedule& schedule, TensorId id) {
   const Tensor& root = schedule.tensors[schedule.locate(id).root];
-  return std::holds_alternative<InArena>(root.home) && root.bytes() == schedule.tensors[id].bytes();
+  return std::holds_alternative<InArena>(root.home) && root.bytes() > 0 &&
+         root.bytes() == schedule.tensors[id].bytes();
 }
 
 bool same_layout(const Tensor& a, const Tensor& b) {
-  return a.sizes == b.sizes && ops::same_layout(a.sizes, a.order, b.order);
+  return a.sizes == b.sizes && a.bytes() == b.bytes() &&
+         ops::same_layout(a.sizes, a.order, b.order);
 }
 
 // How many of a tensor's significant axes, from the innermost out, leave no gaps.

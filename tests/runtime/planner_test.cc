@@ -164,7 +164,8 @@ TEST_CASE("empty tensors run") {
   const ValueId empty = net.conv(net.input({0, 3, 4, 4}), 8, 3);
   net.output(empty);
   net.output(net.add(graph::Concat{0}, {empty, net.input({1, 8, 4, 4})}));
-  CHECK(run(net, {}) == std::vector<Floats>{{}, net.inputs[1]});
+  net.output(net.unary(graph::Unary::Kind::relu, net.add(graph::Concat{0}, {empty, empty})));
+  CHECK(run(net, {}) == std::vector<Floats>{{}, net.inputs[1], {}});
 }
 
 TEST_CASE("buffers whose lifetimes only touch do not share, and disjoint ones do") {
