@@ -59,3 +59,35 @@ cc_library(
         "//ops/reference",
     ],
 )
+
+cc_library(
+    name = "stage",
+    hdrs = ["stage.h"],
+    deps = ["//base"],
+)
+
+# What the tuned back ends share.
+cc_library(
+    name = "layers",
+    srcs = [
+        "elements.cc",
+        "filter.cc",
+        "phases.cc",
+        "rules.cc",
+        "stages.cc",
+    ],
+    hdrs = [
+        "elements.h",
+        "filter.h",
+        "lattice.h",
+        "phases.h",
+        "rules.h",
+        "stages.h",
+    ],
+    deps = [
+        ":method",
+        ":quantization",
+        ":stage",
+        "@deps//:highway",
+    ],
+)

@@ -8,8 +8,7 @@ cc_library(
         exclude = ["backend.h"],
     ),
     hdrs = ["backend.h"],
-    # Vectorises the loops that fill tables of pointers.
-    copts = ["-fvect-cost-model=dynamic"],
+    copts = ["-fvect-cost-model=dynamic"],  # Vectorises the loops that fill tables of pointers.
     visibility = [
         "//api:__pkg__",
         "//runtime:__subpackages__",
@@ -17,6 +16,7 @@ cc_library(
     ],
     deps = [
         "//ops:fallback",
+        "//ops:layers",
         "//ops:method",
         "//ops/cpu/kernels",
     ],

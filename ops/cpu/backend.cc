@@ -6,35 +6,23 @@
 
 #include "base/fail.h"
 #include "ops/cpu/methods.h"
+#include "ops/elements.h"
+#include "ops/rules.h"
 
 namespace inlay::ops::cpu {
 namespace {
 
 constexpr std::string_view kName = "cpu";
 
-template <class Operator>
-bool is(const graph::Op& op) {
-  return std::holds_alternative<Operator>(op);
-}
-
 // What no method here can do.
 std::optional<Decline> decline(const Request& request) {
   const graph::Node& node = request.node();
   const TensorType& input = request.graph.value(node.inputs[0]).type;
-  if (input.dtype != DType::f32)
-    return Decline{fmt::format("it needs f32, not {}", to_string(input.dtype))};
-  if (byte_count(input) == 0 || byte_count(request.graph.value(node.output).type) == 0) {
-    return Decline{"a tensor is empty"};
+  const bool takes_sums = graph::is_any_of<graph::Requantize, graph::Dequantize>(node.op);
+  if (!is_stage_type(input) && !(takes_sums && input.dtype == DType::i32)) {
+    return Decline{fmt::format("it does not take {}", to_string(input))};
   }
-  if (is<graph::Conv>(node.op) || is<graph::Deconv>(node.op) || is<graph::MatMul>(node.op)) {
-    for (const graph::LinearOperand operand : {graph::kWeights, graph::kBias, graph::kScale}) {
-      const graph::ValueId id = node.input(operand);
-      if (id != graph::kAbsent && request.graph.constant(id) == nullptr) {
-        return Decline{fmt::format("'{}' is not a constant", request.graph.value(id).name)};
-      }
-    }
-  }
-  return std::nullopt;
+  return decline_any(request);
 }
 
 const Kernels& find_kernels(std::string_view name) {
@@ -67,18 +55,19 @@ Backend backend(std::string_view instruction_set) {
       .instruction_set = kernels.name,
       .methods =
           {
-              method("pointwise", is<graph::Conv>, propose_pointwise),
-              method("depthwise", is<graph::Conv>, propose_depthwise),
-              method("im2col", is<graph::Conv>, propose_im2col),
-              method("direct", is<graph::Conv>, propose_direct),
-              method("gemm", is<graph::Deconv>, propose_gemm_deconv),
-              method("direct", is<graph::Deconv>, propose_direct_deconv),
-              method("gemm", is<graph::MatMul>, propose_dense),
-              method("window", is<graph::Pool>, propose_pool),
-              method("global", is<graph::Reduce>, propose_global_pool),
-              method("sample", is<graph::Resize>, propose_resize),
-              method("elementwise", graph::is_any_of<graph::Unary, graph::Clamp, graph::Binary>,
-                     propose_elementwise),
+              method("pointwise", graph::is_any_of<graph::Conv>, propose_pointwise),
+              method("depthwise", graph::is_any_of<graph::Conv>, propose_depthwise),
+              method("im2col", graph::is_any_of<graph::Conv>, propose_im2col),
+              method("direct", graph::is_any_of<graph::Conv>, propose_direct),
+              method("gemm", graph::is_any_of<graph::Deconv>, propose_gemm_deconv),
+              method("direct", graph::is_any_of<graph::Deconv>, propose_direct_deconv),
+              method("gemm", graph::is_any_of<graph::MatMul>, propose_dense),
+              method("window", graph::is_any_of<graph::Pool>, propose_pool),
+              method("global", graph::is_any_of<graph::Reduce>, propose_global_pool),
+              method("sample", graph::is_any_of<graph::Resize>, propose_resize),
+              method("rows", graph::is_any_of<graph::Softmax>, propose_softmax),
+              method("embed", graph::is_any_of<graph::Pad, graph::InsertZeros>, propose_embed),
+              method("elementwise", graph::is_elementwise, propose_elementwise),
           },
       .copy = propose_copy,
   };

@@ -1,4 +1,5 @@
-// The CPU back end: f32 layers on vector instructions, channels-last, in boxes that threads share.
+// The CPU back end: f32, f16 and quantised layers on vector instructions, channels-last, in boxes
+// that threads share.
 
 #pragma once
 

@@ -11,6 +11,7 @@
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/methods.h"
 #include "ops/cpu/tiling.h"
+#include "ops/rules.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -30,72 +31,51 @@ Proposal propose(const Kernels& kernels, const Request& request, Design design) 
   const Convolution& convolution = *design.convolution;
   Proposal proposal = epilogue.propose(kernels, {request.node().inputs[0], design.input_order});
   proposal.reason = std::move(design.reason);
-  proposal.cycles += convolution.cycles(proposal.tiling.whole.pixels());
+  proposal.cycles += convolution.cycles();
   proposal.scratch_bytes = convolution.scratch_bytes();
-  convolution.matrix().add_to(proposal);
+  proposal.weights = {convolution.matrix().packing()};
   share_out(proposal, weighted_sharing(request, proposal, convolution.matrix().granule()));
   proposal.kernel = [epilogue, convolution = std::move(design.convolution),
                      axes = design.output.axes](const Call& call) {
     convolution->run({Image::of(call.inputs[0], axes), epilogue.sink(call), call.box,
-                      reinterpret_cast<const float*>(call.weights[0]), call.scratch});
+                      call.weights[0], call.scratch});
   };
   return proposal;
 }
 
-// What every method of Conv starts from.
-struct Layer {
-  explicit Layer(const Request& request)
-      : geometry(graph::geometry_of(request.graph, request.node())),
-        filter(Filter::of(request.graph, request.node())),
-        output(Epilogue::spatial(request)) {}
-
-  graph::Geometry geometry;
-  Filter filter;
-  Epilogue::Options output;
-};
-
 }  // namespace
 
 Answer propose_pointwise(const Kernels& kernels, const Request& request) {
-  Layer layer(request);
-  const auto& [y, x] = layer.geometry;
-  if (y.kernel != 1 || x.kernel != 1) {
-    return Decline{fmt::format("the kernel is {}x{}, not 1x1", y.kernel, x.kernel)};
+  if (const auto declined = decline_pointwise(graph::geometry_of(request.graph, request.node()))) {
+    return *declined;
   }
-  if (y.stride != 1 || x.stride != 1) {
-    return Decline{fmt::format("the stride is {}x{}, not 1", y.stride, x.stride)};
-  }
-  if (y.output != y.input || x.output != x.input) return Decline{"the input is padded"};
   return propose(
       kernels, request,
       {"1x1, stride 1, unpadded: the NHWC input already is the matrix, so im2col is skipped",
-       table_convolution(kernels, layer.geometry, std::move(layer.filter)), layer.output});
+       table_convolution(kernels, Layer::of(request)), Epilogue::spatial(request)});
 }
 
 Answer propose_depthwise(const Kernels& kernels, const Request& request) {
-  Layer layer(request);
-  if (!layer.filter.is_depthwise()) {
-    return Decline{fmt::format("a group has {} inputs and {} outputs, not one of each",
-                               layer.filter.depth,
-                               std::ssize(layer.filter.columns) / layer.filter.groups)};
+  const Layer layer = Layer::of(request);
+  if (const auto declined = decline_depthwise(layer.filter)) return *declined;
+  if (layer.filter.input.is_byte() && layer.filter.rows() > kMaxExactTaps) {
+    return Decline{fmt::format("the sum of more than {} taps might not be exact", kMaxExactTaps)};
   }
-  return propose(
-      kernels, request,
-      {"each channel has its own filter, so vectors run across channels",
-       depthwise_convolution(kernels, layer.geometry, std::move(layer.filter)), layer.output});
+  return propose(kernels, request,
+                 {"each channel has its own filter, so vectors run across channels",
+                  depthwise_convolution(kernels, layer), Epilogue::spatial(request)});
 }
 
 Answer propose_im2col(const Kernels& kernels, const Request& request) {
-  Layer layer(request);
+  const Layer layer = Layer::of(request);
   return propose(
       kernels, request,
-      {fmt::format("a GEMM of depth {}, with im2col done a tile at a time, by pointers",
-                   layer.filter.rows()),
-       table_convolution(kernels, layer.geometry, std::move(layer.filter)), layer.output});
+      {fmt::format("a GEMM of depth {}, with im2col done a tile at a time", layer.filter.rows()),
+       table_convolution(kernels, layer), Epilogue::spatial(request)});
 }
 
 Answer propose_direct(const Kernels& kernels, const Request& request) {
-  Layer layer(request);
+  const Layer layer = Layer::of(request);
   const int64_t channels = layer.filter.depth;
   if (layer.filter.groups > 1) return Decline{"the channels are in groups"};
   if (channels > kMaxDirectChannels) {
@@ -108,8 +88,8 @@ Answer propose_direct(const Kernels& kernels, const Request& request) {
       kernels, request,
       {.reason = fmt::format(
            "with {} input channels, whole kernel rows are read from a small patch", channels),
-       .convolution = patch_convolution(kernels, layer.geometry, std::move(layer.filter)),
-       .output = layer.output,
+       .convolution = patch_convolution(kernels, layer),
+       .output = Epilogue::spatial(request),
        .input_order = request.orders[request.node().inputs[0]]});
 }
 
@@ -123,12 +103,15 @@ Answer propose_dense(const Kernels& kernels, const Request& request) {
 
   const Order order = row_major(sizes.size());
   const Axes axes = Axes::innermost(order);
+  const Box whole = axes.whole(sizes);
   const int64_t height = axes.height(sizes);
-  const int64_t width = axes.whole(sizes).columns.size();
-  const graph::Geometry geometry = {{height, height}, {width, width}};
+  const int64_t width = whole.columns.size();
+  const Layer layer = {{{height, height}, {width, width}},
+                       Filter::of(request.graph, node),
+                       whole.rows.size() / height};
   return propose(kernels, request,
                  {"the weights are constant, so they are packed once",
-                  table_convolution(kernels, geometry, Filter::of(request.graph, node)),
+                  table_convolution(kernels, layer),
                   {order, axes}});
 }
 

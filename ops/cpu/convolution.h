@@ -21,7 +21,7 @@ class Convolution {
     const Image& input;
     const Sink& sink;
     Box box;
-    const float* weights;  // As matrix() packs them.
+    const std::byte* weights;  // As matrix() packs them.
     std::byte* scratch;
   };
 
@@ -29,25 +29,34 @@ class Convolution {
 
   virtual const Matrix& matrix() const = 0;
   virtual int64_t scratch_bytes() const = 0;
-  virtual double cycles(int64_t output_pixels) const = 0;
+  virtual double cycles() const = 0;
 
   // Computes the box's pixels, in the channels `matrix().snap(box.channels)`.
   virtual void run(const Job& job) const = 0;
 };
 
+// What a Convolution is made from.
+struct Layer {
+  graph::Geometry geometry;
+  Filter filter;
+  int64_t images = 1;
+
+  // Of a Conv or a Deconv.
+  static Layer of(const Request& request);
+
+  int64_t output_pixels() const { return images * geometry.y.output * geometry.x.output; }
+};
+
 // A GEMM over a table of pointers to the pixels under each tap. With one tap and no padding, those
 // are simply the input's pixels.
-std::unique_ptr<Convolution> table_convolution(const Kernels& kernels,
-                                               const graph::Geometry& geometry, Filter filter);
+std::unique_ptr<Convolution> table_convolution(const Kernels& kernels, const Layer& layer);
 
 // Copies a small patch of the input, from any layout, and pads it. Each row of the window is then
 // one run of memory, which keeps the GEMM's inner loop long however few the channels.
 // Needs one group and no dilation.
-std::unique_ptr<Convolution> patch_convolution(const Kernels& kernels,
-                                               const graph::Geometry& geometry, Filter filter);
+std::unique_ptr<Convolution> patch_convolution(const Kernels& kernels, const Layer& layer);
 
-// Needs a depthwise filter.
-std::unique_ptr<Convolution> depthwise_convolution(const Kernels& kernels,
-                                                   const graph::Geometry& geometry, Filter filter);
+// Needs a depthwise filter, and with bytes at most kMaxExactTaps.
+std::unique_ptr<Convolution> depthwise_convolution(const Kernels& kernels, const Layer& layer);
 
 }  // namespace inlay::ops::cpu

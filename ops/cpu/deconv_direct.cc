@@ -1,4 +1,4 @@
-// The `direct` method of Deconv: one small convolution for each phase of the output (phases.h).
+// The `direct` method of Deconv: one small convolution for each phase of the output (ops/phases.h).
 //
 // With many output channels, each phase stores straight into its lattice of the output. With few,
 // vectors would be mostly empty, so phases that share a window become the channels of one
@@ -14,9 +14,9 @@
 #include "ops/cpu/convolution.h"
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/methods.h"
-#include "ops/cpu/phases.h"
 #include "ops/cpu/scratch.h"
 #include "ops/cpu/tiling.h"
+#include "ops/phases.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -41,37 +41,20 @@ struct Part {
   int64_t phases() const { return y.phases() * x.phases(); }
 };
 
-// The taps of a part, with a column for each of its phases and output channels.
-Filter filter_of(const Filter& whole, int64_t kernel_width, const PhaseRun& y, const PhaseRun& x) {
-  Filter filter = {whole.weights, {}, {}, whole.depth, whole.depth_stride, whole.groups};
-  for (int64_t ky = 0; ky < y.window.kernel; ++ky) {
-    for (int64_t kx = 0; kx < x.window.kernel; ++kx) {
-      filter.taps.push_back(-ky * y.tap_step * kernel_width - kx * x.tap_step);
-    }
-  }
-  for (const int64_t last_y : y.last_taps) {
-    for (const int64_t last_x : x.last_taps) {
-      for (Filter::Column column : whole.columns) {
-        column.offset += last_y * kernel_width + last_x;
-        filter.columns.push_back(column);
-      }
-    }
-  }
-  return filter;
-}
-
 class PhasedDeconv {
  public:
-  PhasedDeconv(const Kernels& kernels, const graph::Geometry& geometry, const Filter& filter,
-               bool merged)
-      : geometry_(geometry), channels_(std::ssize(filter.columns)), merged_(merged) {
-    const auto make = filter.is_depthwise() && !merged ? depthwise_convolution : table_convolution;
+  PhasedDeconv(const Kernels& kernels, const Layer& layer, bool merged)
+      : geometry_(layer.geometry), channels_(std::ssize(layer.filter.columns)), merged_(merged) {
+    const Filter& filter = layer.filter;
+    const bool exact = !filter.input.is_byte() || filter.rows() <= kMaxExactTaps;
+    const auto make =
+        filter.is_depthwise() && exact && !merged ? depthwise_convolution : table_convolution;
     int64_t inner_bytes = 0;
-    for (const PhaseRun& y : phases_of(geometry.y, merged)) {
-      for (const PhaseRun& x : phases_of(geometry.x, merged)) {
-        parts_.push_back(
-            {y, x,
-             make(kernels, {y.window, x.window}, filter_of(filter, geometry.x.kernel, y, x))});
+    for (const PhaseRun& y : phases_of(geometry_.y, merged)) {
+      for (const PhaseRun& x : phases_of(geometry_.x, merged)) {
+        const Layer phase = {
+            {y.window, x.window}, phase_filter(filter, geometry_.x.kernel, y, x), layer.images};
+        parts_.push_back({y, x, make(kernels, phase)});
         inner_bytes = std::max(inner_bytes, parts_.back().convolution->scratch_bytes());
         most_phases_ = std::max(most_phases_, parts_.back().phases());
       }
@@ -82,10 +65,10 @@ class PhasedDeconv {
           std::clamp<int64_t>(kTileFloats / (most_phases_ * channels_), 1, kMaxChunkPixels);
       tile_ = scratch_.reserve<float>(tile_pixels_ * most_phases_ * channels_);
     }
-    const int64_t phases = geometry.y.stride * geometry.x.stride;
+    const int64_t phases = geometry_.y.stride * geometry_.x.stride;
     const int64_t pixel_floats = channels_ + filter.depth * filter.groups / phases;
     const int64_t pixels = std::max(kStripeFloats / pixel_floats, kMaxChunkPixels * phases);
-    stripe_rows_ = round_up(ceil_div(pixels, geometry.x.output), geometry.y.stride);
+    stripe_rows_ = round_up(ceil_div(pixels, geometry_.x.output), geometry_.y.stride);
   }
 
   int64_t most_phases() const { return most_phases_; }
@@ -95,11 +78,11 @@ class PhasedDeconv {
     const int64_t images = proposal.tiling.whole.rows.size() / geometry_.y.output;
     for (const Part& part : parts_) {
       const int64_t pixels = images * part.y.window.output * part.x.window.output;
-      proposal.cycles += part.convolution->cycles(pixels);
+      proposal.cycles += part.convolution->cycles();
       if (merged_) {
         proposal.cycles += kScatterCycles * static_cast<double>(pixels * part.phases() * channels_);
       }
-      part.convolution->matrix().add_to(proposal);
+      proposal.weights.push_back(part.convolution->matrix().packing());
     }
     proposal.scratch_bytes = scratch_.bytes();
   }
@@ -109,12 +92,8 @@ class PhasedDeconv {
     for (int64_t top = box.rows.begin; top < box.rows.end; top = stripe_end(top)) {
       const Box stripe = {box.rows.within({top, stripe_end(top)}), box.columns, box.channels};
       for (size_t i = 0; i < parts_.size(); ++i) {
-        const auto* weights = reinterpret_cast<const float*>(call.weights[i]);
-        if (merged_) {
-          run_merged(parts_[i], {input, sink, stripe, weights, call.scratch});
-        } else {
-          run_alone(parts_[i], {input, sink, stripe, weights, call.scratch});
-        }
+        const Convolution::Job job = {input, sink, stripe, call.weights[i], call.scratch};
+        merged_ ? run_merged(parts_[i], job) : run_alone(parts_[i], job);
       }
     }
   }
@@ -150,13 +129,10 @@ class PhasedDeconv {
     Box box = covering(part, job.box);
     box.channels = {0, part.phases() * channels_};
     for_each_chunk(box, {tile_pixels_}, [&](const Box& chunk) {
-      const Image tile =
-          Image::holding(chunk, part.y.window.output, box.channels.size(), tile_.in(job.scratch));
-      part.convolution->run({job.input,
-                             {tile, part.y.window.output, job.sink.stages},
-                             chunk,
-                             job.weights,
-                             inner_.in(job.scratch)});
+      const Image tile = Image::holding(chunk, part.y.window.output, box.channels.size(),
+                                        job.sink.element.dtype, tile_.in(job.scratch));
+      const Sink sink = {tile, part.y.window.output, job.sink.element, job.sink.stages};
+      part.convolution->run({job.input, sink, chunk, job.weights, inner_.in(job.scratch)});
       for_each_row(chunk.rows, part.y.window.output, [&](int64_t n, int64_t row, int64_t) {
         scatter_row(part, tile, n, row, chunk.columns, job);
       });
@@ -177,7 +153,7 @@ class PhasedDeconv {
       if (top + y < rows.begin || top + y >= rows.end || wanted.empty()) continue;
       copy_pixels(tile.run(n, row, {wanted.begin}, phase * channels_ + channels.begin),
                   output.run(n, y, {x.at(wanted.begin), x.step}, channels.begin), wanted.size(),
-                  channels.size());
+                  channels.size(), job.sink.element.dtype);
     }
   }
 
@@ -193,9 +169,8 @@ class PhasedDeconv {
   Region<float> tile_;
 };
 
-Proposal propose(const Kernels& kernels, const Request& request, const graph::Geometry& geometry,
-                 const Filter& filter, bool merged) {
-  const auto deconv = std::make_shared<const PhasedDeconv>(kernels, geometry, filter, merged);
+Proposal propose(const Kernels& kernels, const Request& request, const Layer& layer, bool merged) {
+  const auto deconv = std::make_shared<const PhasedDeconv>(kernels, layer, merged);
   Epilogue::Options output = Epilogue::spatial(request);
   const Operand input = {request.node().inputs[0], output.order};
   output.pixels_abreast = deconv->most_phases();
@@ -204,7 +179,7 @@ Proposal propose(const Kernels& kernels, const Request& request, const graph::Ge
 
   Proposal proposal = epilogue.propose(kernels, input);
   deconv->add_to(proposal);
-  const int64_t phases = geometry.y.stride * geometry.x.stride;
+  const int64_t phases = layer.geometry.y.stride * layer.geometry.x.stride;
   if (merged) {
     proposal.reason = fmt::format(
         "a convolution for each of {} phases, side by side to fill vectors; no zero is multiplied",
@@ -228,16 +203,16 @@ Proposal propose(const Kernels& kernels, const Request& request, const graph::Ge
 }  // namespace
 
 Answer propose_direct_deconv(const Kernels& kernels, const Request& request) {
-  const graph::Geometry geometry = graph::geometry_of(request.graph, request.node());
-  const int64_t phases = geometry.y.stride * geometry.x.stride;
+  const Layer layer = Layer::of(request);
+  const int64_t phases = layer.geometry.y.stride * layer.geometry.x.stride;
   if (phases > kMaxPhases) {
     return Decline{fmt::format("its {} phases are more than {}", phases, kMaxPhases)};
   }
-  const Filter filter = Filter::of(request.graph, request.node());
-  Proposal alone = propose(kernels, request, geometry, filter, /*merged=*/false);
+  const Filter& filter = layer.filter;
+  Proposal alone = propose(kernels, request, layer, /*merged=*/false);
   const bool fills_panels = std::ssize(filter.columns) >= kernels.panel_vectors * kernels.lanes;
   if (fills_panels || filter.groups > 1) return alone;
-  Proposal merged = propose(kernels, request, geometry, filter, /*merged=*/true);
+  Proposal merged = propose(kernels, request, layer, /*merged=*/true);
   return merged.cycles < alone.cycles ? merged : alone;
 }
 

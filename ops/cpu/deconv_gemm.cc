@@ -5,16 +5,17 @@
 // and applies the epilogue. Otherwise the products are summed, tap after tap, in a bounded tile.
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <utility>
 
 #include "graph/geometry.h"
+#include "ops/cpu/convolution.h"
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/gemm.h"
 #include "ops/cpu/methods.h"
 #include "ops/cpu/scratch.h"
 #include "ops/cpu/tiling.h"
+#include "ops/rules.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -38,20 +39,20 @@ Range sources(const graph::Axis& axis, int64_t tap, Range outputs) {
 
 class SummingDeconv {
  public:
-  SummingDeconv(const Kernels& kernels, const graph::Geometry& geometry, const Filter& filter)
+  SummingDeconv(const Kernels& kernels, const Layer& layer)
       : kernels_(kernels),
-        geometry_(geometry),
-        channels_(std::ssize(filter.columns)),
-        gemm_(kernels, filter, {1, filter.depth}, scratch_),
-        chunk_pixels_(std::clamp<int64_t>(kTileFloats / channels_, 1, kMaxChunkPixels)),
+        geometry_(layer.geometry),
+        channels_(std::ssize(layer.filter.columns)),
+        gemm_(kernels, layer.filter, {.count = 1, .depth = layer.filter.depth, .tap_by_tap = true},
+              layer.output_pixels(), scratch_),
+        chunk_pixels_(std::clamp<int64_t>(kTileFloats / channels_, 1, gemm_.chunk_pixels())),
         tile_(scratch_.reserve<float>(chunk_pixels_ * channels_ + kMaxTileWidth)) {}
 
   const Matrix& matrix() const { return gemm_.matrix(); }
 
   void add_to(Proposal& proposal) const {
     const Box& whole = proposal.tiling.whole;
-    const auto vectors = static_cast<double>(matrix().floats() / matrix().filter().rows()) /
-                         static_cast<double>(kernels_.lanes);
+    const auto vectors = static_cast<double>(ceil_div(channels_, kernels_.lanes));
     const int64_t images = whole.rows.size() / geometry_.y.output;
     const int64_t chunks = ceil_div(whole.pixels(), chunk_pixels_);
     for_each_tap([&](int64_t ky, int64_t kx) {
@@ -65,19 +66,24 @@ class SummingDeconv {
     });
     proposal.cycles += static_cast<double>(whole.pixels()) * vectors * kTileCycles;
     proposal.scratch_bytes = scratch_.bytes();
-    matrix().add_to(proposal);
+    proposal.weights = {matrix().packing()};
   }
 
   void run(const Image& input, const Sink& sink, const Call& call) const {
     const int64_t height = geometry_.y.output;
     const Box box = {call.box.rows, call.box.columns, matrix().snap(call.box.channels)};
     for_each_chunk(box, {chunk_pixels_}, [&](const Box& chunk) {
-      float* sums = tile_.in(call.scratch);
-      copy_pixels({const_cast<float*>(matrix().bias()) + chunk.channels.begin, 0},
-                  {sums + chunk.channels.begin, channels_}, chunk.pixels(), chunk.channels.size());
-      const Image tile = Image::holding(chunk, height, channels_, sums);
+      // The tile holds f32 or int32. Either way, it is only moved as words.
+      const Image tile =
+          Image::holding(chunk, height, channels_, DType::f32, tile_.in(call.scratch));
+      for (const Matrix::Panel& panel : matrix().panels(chunk.channels)) {
+        auto* bias = const_cast<std::byte*>(call.weights[0]) + panel.offset * kWordBytes;
+        copy_pixels({bias, 0, kWordBytes},
+                    {tile.data + panel.channels.begin * kWordBytes, tile.pixel_stride, kWordBytes},
+                    chunk.pixels(), panel.channels.size(), DType::f32);
+      }
       for_each_tap([&](int64_t ky, int64_t kx) { add_tap(ky, kx, input, tile, chunk, call); });
-      pass_through(kernels_, tile, sink, chunk);
+      pass_through(kernels_, tile, {}, sink, chunk);
     });
   }
 
@@ -92,8 +98,8 @@ class SummingDeconv {
   void add_tap(int64_t ky, int64_t kx, const Image& input, const Image& tile, const Box& chunk,
                const Call& call) const {
     const Range columns = sources(geometry_.x, kx, chunk.columns);
-    std::array<float*, kMaxChunkPixels> from;
-    std::array<float*, kMaxChunkPixels> to;
+    PixelTable from;
+    PixelTable to;
     int64_t pixels = 0;
     for_each_image(chunk, geometry_.y.output, [&](int64_t n, const Box& part) {
       const Range rows = sources(geometry_.y, ky, part.rows);
@@ -110,9 +116,9 @@ class SummingDeconv {
                .pixels = pixels,
                .channels = chunk.channels,
                .store = {.pixels = to.data()},
-               .weights = reinterpret_cast<const float*>(call.weights[0]),
-               .first_row = (ky * geometry_.x.kernel + kx) * matrix().filter().depth,
-               .accumulate = true});
+               .weights = call.weights[0],
+               .scratch = call.scratch,
+               .tap = ky * geometry_.x.kernel + kx});
   }
 
   const Kernels& kernels_;
@@ -124,15 +130,11 @@ class SummingDeconv {
   Region<float> tile_;
 };
 
-bool tiles_exactly(const graph::Axis& axis) {
-  return axis.kernel == axis.stride && axis.extent() == axis.kernel;
-}
-
 }  // namespace
 
 Answer propose_gemm_deconv(const Kernels& kernels, const Request& request) {
-  const graph::Geometry geometry = graph::geometry_of(request.graph, request.node());
-  if (tiles_exactly(geometry.y) && tiles_exactly(geometry.x)) {
+  const Layer layer = Layer::of(request);
+  if (taps_tile_the_output(layer.geometry)) {
     // Each phase is one tap, so here the two methods are the same computation.
     Answer answer = propose_direct_deconv(kernels, request);
     if (auto* proposal = std::get_if<Proposal>(&answer)) {
@@ -141,8 +143,7 @@ Answer propose_gemm_deconv(const Kernels& kernels, const Request& request) {
     }
   }
 
-  const auto deconv = std::make_shared<const SummingDeconv>(
-      kernels, geometry, Filter::of(request.graph, request.node()));
+  const auto deconv = std::make_shared<const SummingDeconv>(kernels, layer);
   const Epilogue::Options output = Epilogue::spatial(request);
   const Epilogue epilogue(request, output);
   Proposal proposal = epilogue.propose(kernels, {request.node().inputs[0], output.order});

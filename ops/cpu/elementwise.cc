@@ -6,6 +6,7 @@
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/methods.h"
 #include "ops/cpu/tiling.h"
+#include "ops/elements.h"
 #include "ops/fallback.h"
 
 namespace inlay::ops::cpu {
@@ -26,6 +27,26 @@ Axes copy_axes(const Order& from, Order to) {
   return Axes::innermost(to);
 }
 
+// The source's own order will do, unless a list of constants runs along an axis: that one has to
+// be the innermost.
+Order order_for(const Request& request, const Order& source) {
+  const graph::Node& node = request.node();
+  const auto* requantize = std::get_if<graph::Requantize>(&node.op);
+  const auto* binary = std::get_if<graph::Binary>(&node.op);
+  const auto& quantization = request.graph.value(node.inputs[0]).type.quantization;
+  Sizes axes;
+  if (requantize != nullptr && !source.empty()) {
+    axes = {graph::resolve_axis(requantize->axis, source.size())};
+  } else if (quantization && quantization->scales.size() > 1) {
+    axes = {graph::resolve_axis(quantization->axis, source.size())};
+  } else if (binary != nullptr && binary->kind == graph::Binary::Kind::prelu) {
+    Sizes slopes = request.graph.sizes(node.inputs[1]);
+    slopes.insert(slopes.begin(), source.size() - slopes.size(), 1);
+    axes = significant_axes(slopes, source);
+  }
+  return axes.size() == 1 ? with_innermost(source, axes[0]) : source;
+}
+
 }  // namespace
 
 Answer propose_elementwise(const Kernels& kernels, const Request& request) {
@@ -36,22 +57,24 @@ Answer propose_elementwise(const Kernels& kernels, const Request& request) {
   });
   if (source == node.inputs.end()) return Decline{"no computed operand has the result's shape"};
 
-  const Order& order = request.orders[*source];
+  const Order order = order_for(request, request.orders[*source]);
   const Order significant = significant_axes(sizes, order);
   if (significant.size() > Axes::kMost) return Decline{"the result has more than four axes"};
   const Axes axes = Axes::innermost(significant);
   const Epilogue epilogue(request, {order, axes, *source});
-  if (epilogue.nodes() == 0) return Decline{"the slopes do not run along the innermost axis"};
+  if (epilogue.nodes() == 0)
+    return Decline{"no stage takes these types, or constants along this axis"};
 
   Proposal proposal = epilogue.propose(kernels, {*source, order, /*may_overwrite=*/true});
   proposal.reason = "one pass over memory for the whole chain";
   proposal.cycles += kReadCycles * static_cast<double>(element_count(sizes));
   share_out(proposal, {request.threads});
+  const Element element = element_of(request.graph.value(*source).type);
   proposal.kernel = [=, &kernels](const Call& call) {
     const Image input = Image::of(call.inputs[0], axes);
     const Sink sink = epilogue.sink(call);
     for_each_chunk(call.box, {kMaxChunkPixels},
-                   [&](const Box& chunk) { pass_through(kernels, input, sink, chunk); });
+                   [&](const Box& chunk) { pass_through(kernels, input, element, sink, chunk); });
   };
   return proposal;
 }
@@ -61,7 +84,7 @@ Proposal propose_copy(const TensorType& type, const Order& from, const Order& to
   const Order source = significant_axes(sizes, from);
   const Order target = significant_axes(sizes, to);
   const int64_t count = element_count(sizes);
-  if (type.dtype != DType::f32 || target.size() > Axes::kMost || count == 0) {
+  if (target.size() > Axes::kMost || count == 0) {
     return reference_copy(type, to);
   }
 
@@ -79,7 +102,7 @@ Proposal propose_copy(const TensorType& type, const Order& from, const Order& to
     for_each_row(box.rows, height, [&](int64_t n, int64_t y, int64_t /*index*/) {
       copy_pixels(input.run(n, y, {box.columns.begin}, box.channels.begin),
                   output.run(n, y, {box.columns.begin}, box.channels.begin), box.columns.size(),
-                  box.channels.size());
+                  box.channels.size(), call.output.dtype);
     });
   };
   return proposal;

@@ -1,5 +1,5 @@
-// Turns the elementwise nodes of a chain into stages, which a kernel applies to its results while
-// they are still in registers. Every CPU method fuses through this one class.
+// The CPU's side of ops/stages.h: the stages as the kernels read them, the layouts of the tensors
+// that they need, and the Sink that brings it all together when a kernel runs.
 
 #pragma once
 
@@ -44,21 +44,18 @@ class Epilogue {
   Sink sink(const Call& call) const;
 
  private:
-  bool take(const graph::Graph& graph, const graph::Node& node, graph::ValueId running);
-  void take_unary(const graph::Unary& op);
-  bool take_constant(const graph::Binary& op, bool swapped, std::vector<float> values);
-  bool take_tensor(const graph::Binary& op, bool swapped, graph::ValueId id, const Sizes& sizes);
-
-  void add_affine(const std::vector<float>& slope, const std::vector<float>& offset);
-  void expand(Stage& stage) const;
+  void add_operand(graph::ValueId id, const Sizes& sizes);
+  LaneStage write_out(const Stage& stage) const;
   int64_t channels() const { return options_.axes.whole(sizes_).channels.size(); }
 
   Options options_;
   Sizes sizes_;
-  size_t nodes_ = 0;
-  std::vector<Stage> stages_;
+  size_t nodes_;
+  Element element_;
+  std::vector<LaneStage> stages_;
   std::vector<Operand> operands_;
   std::vector<Axes> operand_axes_;
+  std::vector<bool> spread_;
 };
 
 }  // namespace inlay::ops::cpu

@@ -1,7 +1,6 @@
 #include "ops/cpu/gemm.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "ops/cpu/sink.h"
@@ -9,15 +8,15 @@
 namespace inlay::ops::cpu {
 namespace {
 
-// The most floats in a block of one panel. It, and the block being fetched, take a quarter of a
+// The most words in a block of one panel. It, and the block being fetched, take a quarter of a
 // small second-level cache.
-constexpr int64_t kBlockFloats = 16 << 10;
+constexpr int64_t kBlockWords = 16 << 10;
 
 // Weights up to this size stay in that cache from one chunk to the next.
-constexpr int64_t kResidentWeightFloats = 32 << 10;
+constexpr int64_t kResidentWords = 32 << 10;
 
 // A chunk's inputs should fit there too, but fewer pixels than this would wait for their weights.
-constexpr int64_t kChunkFloats = 96 << 10;
+constexpr int64_t kChunkWords = 96 << 10;
 constexpr int64_t kMinChunkPixels = 96;
 
 // Bounds the table of inputs when there are many taps.
@@ -31,97 +30,162 @@ constexpr double kSegmentCycles = 1;    // For each pixel, panel and segment.
 constexpr double kPanelCycles = 4;      // For each pixel and panel.
 constexpr double kPointerCycles = 1;    // To fill in an entry of the table.
 constexpr double kTaskCycles = 50;      // For each call of the core.
-constexpr double kWeightCycles = 0.25;  // To fetch a float of weights that are not resident.
+constexpr double kWeightCycles = 0.25;  // To fetch a word of weights that are not resident.
+constexpr double kWidenCycles = 3;      // For each segment, beside a cycle for each vector.
+
+Core core_for(const Kernels& kernels, const Filter& filter, Gemm::Segments segments) {
+  if (!filter.input.is_byte()) return Core::floats;
+
+  // The dot product needs centred weights that fit a byte. It leaves the inputs uncentred, which
+  // the bias can make up for only if every tap is summed.
+  return kernels.quad_input && filter.is_symmetric() && !segments.tap_by_tap ? Core::quads
+                                                                             : Core::pairs;
+}
+
+bool needs_widening(const Kernels& kernels, Core core, const Filter& filter) {
+  if (core != Core::quads) return filter.input.dtype != DType::f32;
+  return filter.input.dtype != kernels.quad_input || filter.depth % elements_per_word(core) != 0;
+}
+
+Matrix::Format format_for(const Kernels& kernels, Core core, const Filter& filter,
+                          Gemm::Segments segments) {
+  Matrix::Format format = {core, kernels.lanes, kernels.panel_vectors, kernels.max_panel_vectors,
+                           segments.tap_by_tap};
+  if (core == Core::quads) {
+    // Flipping a byte's top bit, to turn it from signed to unsigned or back, adds or takes 128.
+    const auto middle = [](DType dtype) { return dtype == DType::u8 ? 128 : 0; };
+    format.input_zero_point =
+        filter.input.zero_point - middle(filter.input.dtype) + middle(*kernels.quad_input);
+  }
+  return format;
+}
+
+void point_at_rows(std::byte* first, int64_t stride, int64_t count, PixelTable& table) {
+  for (int64_t p = 0; p < count; ++p) table[p] = first + p * stride;
+}
 
 }  // namespace
 
-Gemm::Gemm(const Kernels& kernels, Filter filter, Segments segments, ScratchLayout& scratch)
+Gemm::Gemm(const Kernels& kernels, Filter filter, Segments segments, int64_t most_pixels,
+           ScratchLayout& scratch)
     : kernels_(kernels),
-      matrix_(std::move(filter), {kernels.lanes, kernels.panel_vectors, kernels.max_panel_vectors}),
-      segments_(segments) {
-  const int64_t block_rows = kBlockFloats / matrix_.panels().front().width;
-  const int64_t depth_parts = ceil_div(segments.depth, block_rows);
-  const int64_t segment_parts =
-      ceil_div(segments.count, std::max<int64_t>(block_rows / segments.depth, 1));
-  for (int64_t i = 0; i < segment_parts; ++i) {
-    for (int64_t j = 0; j < depth_parts; ++j) {
-      blocks_.push_back({Range{0, segments.count}.part(i, segment_parts),
-                         Range{0, segments.depth}.part(j, depth_parts)});
-    }
+      core_(core_for(kernels, filter, segments)),
+      segments_(segments),
+      widens_(needs_widening(kernels, core_, filter) && segments.count > 0),
+      words_(widens_
+                 ? Segments{1, ceil_div(segments.count * segments.depth, elements_per_word(core_))}
+                 : Segments{segments.count, ceil_div(segments.depth, elements_per_word(core_))}),
+      matrix_(filter, format_for(kernels, core_, filter, segments)) {
+  cut_into_blocks();
+  const int64_t fitting = kChunkWords / (words_.depth * (widens_ ? 1 : filter.groups));
+  chunk_pixels_ = std::min({std::clamp(fitting, kMinChunkPixels, kMaxChunkPixels), most_pixels,
+                            ceil_div(kMaxTablePointers, segments.count + 1)});
+  if (widens_) {
+    // An odd number of cache lines, so that a tile's rows fall into different sets.
+    widened_stride_ = round_up(words_.depth * kWordBytes, kAlignment) | kAlignment;
+    widened_ = scratch.reserve<std::byte>(chunk_pixels_ * widened_stride_);
   }
-  if (blocks_.empty()) blocks_.emplace_back();  // No taps: the bias still has to be stored.
-
-  const int64_t fitting = kChunkFloats / (segments.depth * matrix_.filter().groups);
-  chunk_pixels_ = std::min(std::clamp(fitting, kMinChunkPixels, kMaxChunkPixels),
-                           ceil_div(kMaxTablePointers, segments.count + 1));
-  if (blocks_.size() > 1) {
-    partial_ = scratch.reserve<float>(chunk_pixels_ * kernels.max_panel_vectors * kernels.lanes);
+  if (blocks_.size() > 1 && !segments.tap_by_tap) {
+    partial_stride_ = kernels.max_panel_vectors * kernels.lanes * kWordBytes;
+    partial_ = scratch.reserve<std::byte>(chunk_pixels_ * partial_stride_);
   }
 }
 
+void Gemm::cut_into_blocks() {
+  const int64_t block_rows = kBlockWords / matrix_.panels().front().width;
+  const int64_t depth_parts = ceil_div(words_.depth, block_rows);
+  const int64_t segment_parts =
+      ceil_div(words_.count, std::max<int64_t>(block_rows / words_.depth, 1));
+  for (int64_t i = 0; i < segment_parts; ++i) {
+    for (int64_t j = 0; j < depth_parts; ++j) {
+      blocks_.push_back({Range{0, words_.count}.part(i, segment_parts),
+                         Range{0, words_.depth}.part(j, depth_parts)});
+    }
+  }
+  if (blocks_.empty()) blocks_.emplace_back();  // No taps: the bias still has to be stored.
+}
+
+bool Gemm::weights_stay_in_cache() const { return matrix_.words() <= kResidentWords; }
+
 double Gemm::cycles(int64_t pixels) const {
   const auto count = static_cast<double>(pixels);
-  const auto segments = static_cast<double>(segments_.count);
+  const auto lanes = static_cast<double>(kernels_.lanes);
   const auto chunks = static_cast<double>(ceil_div(pixels, chunk_pixels_));
-  const double rows = segments * static_cast<double>(segments_.depth);
-  const bool resident = matrix_.floats() <= kResidentWeightFloats;
+  const auto given = static_cast<double>(segments_.count);
+  const auto segments = static_cast<double>(words_.count);
+  const double rows = segments * static_cast<double>(words_.depth);
 
-  double total = count * segments * kPointerCycles;
+  double total = count * given * kPointerCycles;
+  if (widens_) {
+    total += count * static_cast<double>(matrix_.filter().groups) *
+             (given * kWidenCycles + rows / lanes);
+  }
   for (const Matrix::Panel& panel : matrix_.panels()) {
     const auto width = static_cast<double>(panel.width);
-    const double vectors = width / static_cast<double>(kernels_.lanes);
-    total += rows * std::max(count * std::max(vectors * kFmaCycles, kMinRowCycles), kFmaLatency);
+    total +=
+        rows * std::max(count * std::max(width / lanes * kFmaCycles, kMinRowCycles), kFmaLatency);
     total += count * (kPanelCycles + segments * kSegmentCycles) + chunks * kTaskCycles;
-    total += rows * width * kWeightCycles * (resident ? 1 : chunks);
+    total += rows * width * kWeightCycles * (weights_stay_in_cache() ? 1 : chunks);
   }
   return total;
 }
 
+std::span<const float> Gemm::block_weights(const Job& job, std::span<const Matrix::Panel> panels,
+                                           size_t index) const {
+  const Matrix::Panel& panel = panels[index / blocks_.size() % panels.size()];
+  const Block& block = blocks_[index % blocks_.size()];
+  const int64_t row = 1 + (job.tap + block.segments.begin) * words_.depth + block.depth.begin;
+  const int64_t rows = block.segments.size() * block.depth.size();
+  return {reinterpret_cast<const float*>(job.weights) + panel.offset + row * panel.width,
+          static_cast<size_t>(rows * panel.width)};
+}
+
 void Gemm::run(const Job& job) const {
+  PixelTable widened;
+  PixelTable partial;
+  if (widens_) point_at_rows(widened_.in(job.scratch), widened_stride_, job.pixels, widened);
+  if (partial_stride_ > 0)
+    point_at_rows(partial_.in(job.scratch), partial_stride_, job.pixels, partial);
+
   const std::span<const Matrix::Panel> panels = matrix_.panels(job.channels);
-  const bool resident = matrix_.floats() <= kResidentWeightFloats;
-
-  // Between blocks, sums wait in the scratch, or where they are being accumulated anyway.
-  std::array<float*, kMaxChunkPixels> partial_pixels;
-  if (blocks_.size() > 1 && !job.accumulate) {
-    const int64_t width = kernels_.max_panel_vectors * kernels_.lanes;
-    for (int64_t p = 0; p < job.pixels; ++p) {
-      partial_pixels[p] = partial_.in(job.scratch) + p * width;
-    }
-  }
-
-  const auto weights_of = [&](size_t index) -> std::span<const float> {
-    const Matrix::Panel& panel = panels[index / blocks_.size()];
-    const Block& block = blocks_[index % blocks_.size()];
-    const int64_t row = job.first_row + block.segments.begin * segments_.depth + block.depth.begin;
-    const int64_t rows = block.segments.size() * block.depth.size();
-    return {job.weights + panel.offset + row * panel.width,
-            static_cast<size_t>(rows * panel.width)};
-  };
-
   size_t index = 0;
+  int64_t widened_input = -1;
   for (const Matrix::Panel& panel : panels) {
+    const int64_t input = panel.first_input;
+    if (widens_ && std::exchange(widened_input, input) != input) {
+      kernels_.widen({core_,
+                      matrix_.filter().input,
+                      job.inputs,
+                      job.pixels,
+                      segments_.count,
+                      {input, input + segments_.depth},
+                      widened.data()});
+    }
+    const int64_t first_word = widens_ ? 0 : input / elements_per_word(core_);
+
     for (const Block& block : blocks_) {
       GemmTask task = {
-          .inputs = job.inputs + block.segments.begin * job.pixels,
+          .core = core_,
+          .inputs = widens_ ? widened.data() : job.inputs + block.segments.begin * job.pixels,
           .pixels = job.pixels,
           .segments = block.segments.size(),
-          .depth = {panel.first_input + block.depth.begin, panel.first_input + block.depth.end},
-          .weights = weights_of(index).data(),
+          .depth = {first_word + block.depth.begin, first_word + block.depth.end},
+          .weights = block_weights(job, panels, index++).data(),
           .channels = panel.channels,
-          .partial = job.accumulate ? job.store.pixels : partial_pixels.data(),
-          .partial_offset = job.accumulate ? panel.channels.begin : 0,
+          .partial = partial.data(),
           .store = job.store,
       };
-      if (!job.accumulate && &block == &blocks_.front()) {
-        task.bias = matrix_.bias() + panel.channels.begin;
+      if (segments_.tap_by_tap) {
+        task.partial = job.store.pixels;
+        task.partial_channel = panel.channels.begin;
+      } else {
+        if (&block == &blocks_.front()) task.bias = task.weights - panel.width;
+        if (&block != &blocks_.back()) {
+          task.channels = {0, panel.width};
+          task.store = {.pixels = partial.data()};
+        }
       }
-      if (!job.accumulate && &block != &blocks_.back()) {
-        task.channels = {0, panel.width};
-        task.store = {.pixels = partial_pixels.data()};
-      }
-      ++index;
-      if (!resident) task.upcoming = weights_of(index % (panels.size() * blocks_.size()));
+      if (!weights_stay_in_cache()) task.upcoming = block_weights(job, panels, index);
       kernels_.gemm(task);
     }
   }

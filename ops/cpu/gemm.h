@@ -3,12 +3,14 @@
 //
 // A chunk of pixels stays in the second-level cache while the panels pass over it, a block of rows
 // at a time. So the weights are read strictly in order, once for each chunk, and the block after
-// the current one can be fetched ahead.
+// the current one can be fetched ahead. Inputs that the core cannot read as they are, such as f16
+// or bytes for the `pairs` core, are first widened into scratch, a chunk at a time.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "ops/cpu/kernels/kernels.h"
@@ -19,31 +21,32 @@ namespace inlay::ops::cpu {
 
 class Gemm {
  public:
-  // A pixel's inputs are `count` runs of `depth` floats.
+  // A pixel's inputs are `count` runs of `depth` elements.
   struct Segments {
     int64_t count;
     int64_t depth;
+
+    // Each job is for one tap, and adds to what the store's pixels hold rather than to the bias.
+    bool tap_by_tap = false;
   };
 
   struct Job {
-    const float* const* inputs;  // [segment][pixel]
+    Pixels inputs;  // [segment][pixel]
     int64_t pixels;
     Range channels;
     Store store;
-    const float* weights;
+    const std::byte* weights;
     std::byte* scratch;
-
-    // To multiply by part of the matrix, as a deconvolution does for one tap: its first row, and
-    // whether to add to what the store's pixels hold rather than to the bias.
-    int64_t first_row = 0;
-    bool accumulate = false;
+    int64_t tap = 0;
   };
 
-  Gemm(const Kernels& kernels, Filter filter, Segments segments, ScratchLayout& scratch);
+  // No job will have more than `most_pixels`.
+  Gemm(const Kernels& kernels, Filter filter, Segments segments, int64_t most_pixels,
+       ScratchLayout& scratch);
 
   const Matrix& matrix() const { return matrix_; }
 
-  // The most pixels in a job.
+  // The best number of pixels for a job, and the most.
   int64_t chunk_pixels() const { return chunk_pixels_; }
 
   // For jobs of `pixels` in all, over every channel.
@@ -57,14 +60,28 @@ class Gemm {
     Range depth;
   };
 
+  void cut_into_blocks();
+  bool weights_stay_in_cache() const;
+
+  // For the block at `index`, counting through those of each of `panels`.
+  std::span<const float> block_weights(const Job& job, std::span<const Matrix::Panel> panels,
+                                       size_t index) const;
+
   const Kernels& kernels_;
-  Matrix matrix_;
+  Core core_;
   Segments segments_;
+  bool widens_;
+  Segments words_;  // The segments as the core reads them.
+  Matrix matrix_;
   std::vector<Block> blocks_;
   int64_t chunk_pixels_;
 
+  int64_t widened_stride_ = 0;
+  Region<std::byte> widened_;
+
   // Where sums wait between blocks. The output will not do: a residual may still lie there.
-  Region<float> partial_;
+  int64_t partial_stride_ = 0;
+  Region<std::byte> partial_;
 };
 
 }  // namespace inlay::ops::cpu

@@ -1,6 +1,9 @@
 #include "ops/cpu/image.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 
 namespace inlay::ops::cpu {
 namespace {
@@ -10,6 +13,21 @@ constexpr int64_t kMemcpyChannels = 8;
 
 // A transposing copy keeps a line of each of this many pixels in the first-level cache.
 constexpr int64_t kTransposePixels = 64;
+
+template <size_t Bytes>
+void copy_elements(Run from, Run to, int64_t pixels, int64_t channels) {
+  for (int64_t first = 0; first < pixels; first += kTransposePixels) {
+    const int64_t last = std::min(first + kTransposePixels, pixels);
+    for (int64_t c = 0; c < channels; ++c) {
+      const std::byte* source = from.data + c * from.channel_stride;
+      std::byte* target = to.data + c * to.channel_stride;
+#pragma GCC unroll 4
+      for (int64_t p = first; p < last; ++p) {
+        std::memcpy(target + p * to.pixel_stride, source + p * from.pixel_stride, Bytes);
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -28,40 +46,49 @@ Box Axes::whole(const Sizes& sizes) const {
   return {{0, size(image) * size(y)}, {0, size(x)}, {0, size(channel)}};
 }
 
+Order with_innermost(Order order, int64_t axis) {
+  std::erase(order, axis);
+  order.push_back(axis);
+  return order;
+}
+
 Image Image::of(const View& view, const Axes& axes) {
+  const int64_t bytes = size_of(view.dtype);
   const auto stride = [&](int64_t axis, int64_t otherwise) {
-    return axis == Axes::kNone || view.sizes[axis] == 1 ? otherwise : view.strides[axis];
+    return bytes * (axis == Axes::kNone || view.sizes[axis] == 1 ? otherwise : view.strides[axis]);
   };
-  return {view.as<float>(),       0, stride(axes.image, 0), stride(axes.y, 0), stride(axes.x, 0),
-          stride(axes.channel, 1)};
+  return {.data = view.data,
+          .image_stride = stride(axes.image, 0),
+          .row_stride = stride(axes.y, 0),
+          .pixel_stride = stride(axes.x, 0),
+          .channel_stride = stride(axes.channel, 1)};
 }
 
-Image Image::holding(const Box& box, int64_t height, int64_t channels, float* memory) {
-  const int64_t row = box.columns.size() * channels;
-  return {memory, -box.rows.begin * row - box.columns.begin * channels, height * row, row,
-          channels};
+Image Image::holding(const Box& box, int64_t height, int64_t channels, DType dtype, void* memory) {
+  const int64_t pixel = channels * size_of(dtype);
+  const int64_t row = box.columns.size() * pixel;
+  return {.data = static_cast<std::byte*>(memory),
+          .origin = -box.rows.begin * row - box.columns.begin * pixel,
+          .image_stride = height * row,
+          .row_stride = row,
+          .pixel_stride = pixel,
+          .channel_stride = size_of(dtype)};
 }
 
-void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels) {
-  const bool interleaved = from.channel_stride == 1 && to.channel_stride == 1;
-  if (interleaved && from.pixel_stride == channels && to.pixel_stride == channels) {
-    std::copy_n(from.data, pixels * channels, to.data);
+void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels, DType dtype) {
+  const int64_t element = size_of(dtype);
+  const int64_t bytes = channels * element;
+  const bool interleaved = from.channel_stride == element && to.channel_stride == element;
+  if (interleaved && from.pixel_stride == bytes && to.pixel_stride == bytes) {
+    std::memcpy(to.data, from.data, pixels * bytes);
   } else if (interleaved && channels >= kMemcpyChannels) {
     for (int64_t p = 0; p < pixels; ++p) {
-      std::copy_n(from.data + p * from.pixel_stride, channels, to.data + p * to.pixel_stride);
+      std::memcpy(to.data + p * to.pixel_stride, from.data + p * from.pixel_stride, bytes);
     }
   } else {
-    for (int64_t first = 0; first < pixels; first += kTransposePixels) {
-      const int64_t last = std::min(first + kTransposePixels, pixels);
-      for (int64_t c = 0; c < channels; ++c) {
-        const float* source = from.data + c * from.channel_stride;
-        float* target = to.data + c * to.channel_stride;
-#pragma GCC unroll 4
-        for (int64_t p = first; p < last; ++p) {
-          target[p * to.pixel_stride] = source[p * from.pixel_stride];
-        }
-      }
-    }
+    constexpr std::array kBySize = {copy_elements<1>, copy_elements<2>, copy_elements<4>,
+                                    copy_elements<8>};
+    kBySize[std::countr_zero(static_cast<uint64_t>(element))](from, to, pixels, channels);
   }
 }
 

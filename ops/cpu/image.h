@@ -6,9 +6,11 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "ops/box.h"
+#include "ops/lattice.h"
 #include "ops/view.h"
 
 namespace inlay::ops::cpu {
@@ -33,42 +35,33 @@ struct Axes {
   Box whole(const Sizes& sizes) const;
 };
 
-// The positions `first`, `first + step` and so on.
-struct Lattice {
-  int64_t first = 0;
-  int64_t step = 1;
+// `order`, with `axis` moved to the end.
+Order with_innermost(Order order, int64_t axis);
 
-  int64_t at(int64_t index) const { return first + index * step; }
-
-  // The indices of the positions that lie in `range`.
-  Range within(Range range) const {
-    return {ceil_div(range.begin - first, step), ceil_div(range.end - first, step)};
-  }
-};
-
-// Pixels along a row.
+// Pixels along a row. Here and in Image, strides are in bytes.
 struct Run {
-  float* data;
+  std::byte* data;
   int64_t pixel_stride;
-  int64_t channel_stride = 1;
+  int64_t channel_stride;
 };
 
-void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels);
+void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels, DType dtype);
 
 struct Image {
-  float* data = nullptr;
+  std::byte* data = nullptr;
   int64_t origin = 0;  // Of pixel (0, 0, 0), which need not exist.
   int64_t image_stride = 0;
   int64_t row_stride = 0;
   int64_t pixel_stride = 0;
-  int64_t channel_stride = 1;  // Always 1 for the vector kernels. Only copies take others.
+  int64_t channel_stride =
+      0;  // Only copies read it. For the vector kernels, channels are adjacent.
 
   static Image of(const View& view, const Axes& axes);
 
   // Dense memory for just the pixels of `box`, which keep their coordinates.
-  static Image holding(const Box& box, int64_t height, int64_t channels, float* memory);
+  static Image holding(const Box& box, int64_t height, int64_t channels, DType dtype, void* memory);
 
-  float* pixel(int64_t image, int64_t y, int64_t x) const { return data + offset(image, y, x); }
+  std::byte* pixel(int64_t image, int64_t y, int64_t x) const { return data + offset(image, y, x); }
 
   Run run(int64_t image, int64_t y, Lattice x, int64_t channel = 0) const {
     return {pixel(image, y, x.first) + channel * channel_stride, pixel_stride * x.step,
@@ -76,12 +69,11 @@ struct Image {
   }
 
   Image subsample(Lattice y, Lattice x) const {
-    return {data,
-            offset(0, y.first, x.first),
-            image_stride,
-            row_stride * y.step,
-            pixel_stride * x.step,
-            channel_stride};
+    Image part = *this;
+    part.origin = offset(0, y.first, x.first);
+    part.row_stride *= y.step;
+    part.pixel_stride *= x.step;
+    return part;
   }
 
   int64_t offset(int64_t image, int64_t y, int64_t x) const {

@@ -1,11 +1,13 @@
 #include "ops/cpu/matrix.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <numeric>
-#include <string>
+#include <cstring>
+#include <type_traits>
 #include <utility>
 
-#include "ops/cpu/kernels/kernels.h"
+#include "ops/elements.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -13,88 +15,29 @@ namespace {
 // Packing goes this many rows at a time, which stay in the first-level cache as columns fill them.
 constexpr int64_t kPackRows = 64;
 
-void pack_panel(const Filter& filter, const Matrix::Panel& panel, float* packed) {
-  if (panel.width > panel.channels.size()) std::fill_n(packed, filter.rows() * panel.width, 0.0F);
-  const int64_t block = ceil_div(kPackRows, std::max<int64_t>(std::ssize(filter.taps), 1));
-  for (int64_t first = 0; first < filter.depth; first += block) {
-    const int64_t count = std::min(block, filter.depth - first);
-    for (int64_t lane = 0; lane < panel.channels.size(); ++lane) {
-      const Filter::Column column = filter.columns[panel.channels.begin + lane];
-      float* to = packed + first * panel.width + lane;
-      for (const int64_t tap : filter.taps) {
-        const int64_t from = column.offset + tap + first * filter.depth_stride;
-        for (int64_t i = 0; i < count; ++i) {
-          to[i * panel.width] =
-              filter.weights.at<float>(from + i * filter.depth_stride) * column.scale;
-        }
-        to += filter.depth * panel.width;
-      }
-    }
-  }
-}
-
-template <class T>
-void append_bytes(std::string& key, const std::vector<T>& values) {
-  key += std::to_string(values.size()) + ' ';
-  key.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-}
-
 }  // namespace
 
-Filter Filter::of(const graph::Graph& graph, const graph::Node& node) {
-  Filter filter = {*graph.constant(node.input(graph::kWeights))};
-  const Sizes& sizes = filter.weights.sizes();
-  const int64_t taps = element_count({sizes.begin() + 2, sizes.end()});
-  filter.taps.resize(taps);
-  std::iota(filter.taps.begin(), filter.taps.end(), 0);
-
-  // Weights are [out, in / groups, taps], or for a deconvolution [in, out / groups, taps].
-  // A matrix product's are either, with one tap.
-  bool outputs_first = true;
-  if (const auto* conv = std::get_if<graph::Conv>(&node.op)) {
-    filter.groups = conv->groups;
-  } else if (const auto* deconv = std::get_if<graph::Deconv>(&node.op)) {
-    filter.groups = deconv->groups;
-    outputs_first = false;
-  } else {
-    outputs_first = std::get<graph::MatMul>(node.op).transpose_b;
-  }
-  const int64_t outer = sizes[0] / filter.groups;
-  const int64_t inner = sizes[1];
-  const int64_t group_columns = outputs_first ? outer : inner;
-  const int64_t column_stride = outputs_first ? inner * taps : taps;
-  filter.depth = outputs_first ? inner : outer;
-  filter.depth_stride = outputs_first ? taps : inner * taps;
-
-  const auto per_column = [&](graph::LinearOperand operand, int64_t column, float otherwise) {
-    const graph::Constant* values = graph.constant(node.input(operand));
-    return values != nullptr ? values->at<float>(column) : otherwise;
-  };
-  for (int64_t column = 0; column < filter.groups * group_columns; ++column) {
-    const int64_t group_offset = column / group_columns * outer * inner * taps;
-    filter.columns.push_back({.offset = group_offset + column % group_columns * column_stride,
-                              .scale = per_column(graph::kScale, column, 1),
-                              .bias = per_column(graph::kBias, column, 0)});
-  }
-  return filter;
-}
-
-Matrix::Matrix(Filter filter, Format format) : filter_(std::move(filter)) {
+Matrix::Matrix(Filter filter, Format format) : filter_(std::move(filter)), format_(format) {
   const int64_t group_columns = std::ssize(filter_.columns) / filter_.groups;
-  int64_t offset = 0;
   for (int64_t group = 0; group < filter_.groups; ++group) {
     const int64_t end = (group + 1) * group_columns;
     for (int64_t first = group * group_columns; first < end;) {
       const int64_t left = ceil_div(end - first, format.lanes);
       const int64_t width = (left <= format.last_vectors ? left : format.vectors) * format.lanes;
       panels_.push_back(
-          {{first, std::min(first + width, end)}, width, group * filter_.depth, offset});
+          {{first, std::min(first + width, end)}, width, group * filter_.depth, words_});
       first += width;
-      offset += width * filter_.rows();
+      words_ += width * (1 + rows());
     }
   }
-  bias_.resize(filter_.columns.size() + kMaxTileWidth);
-  std::ranges::transform(filter_.columns, bias_.begin(), &Filter::Column::bias);
+}
+
+int64_t Matrix::tap_stride() const {
+  return round_up(filter_.depth, format_.taps_apart ? elements_per_word(format_.core) : 1);
+}
+
+int64_t Matrix::rows() const {
+  return ceil_div(std::ssize(filter_.taps) * tap_stride(), elements_per_word(format_.core));
 }
 
 std::span<const Matrix::Panel> Matrix::panels(Range channels) const {
@@ -110,22 +53,73 @@ Range Matrix::snap(Range channels) const {
   return some.empty() ? Range{} : Range{some.front().channels.begin, some.back().channels.end};
 }
 
-void Matrix::add_to(Proposal& proposal) const {
-  std::string key = "panels ";
-  append_bytes(
-      key, Sizes{static_cast<int64_t>(filter_.weights.id()), filter_.depth, filter_.depth_stride});
-  append_bytes(key, filter_.taps);
-  append_bytes(key, filter_.columns);
-  append_bytes(key, panels_);
+template <class T, class Read>
+void Matrix::pack_panel(const Panel& panel, const Read& read, std::byte* packed) const {
+  constexpr uint64_t kPerWord = kWordBytes / sizeof(T);
+  const int64_t width = panel.width;
+  const int64_t depth_stride = filter_.depth_stride;
+  if (kPerWord > 1 || width > panel.channels.size()) {
+    std::memset(packed, 0, (1 + rows()) * width * kWordBytes);
+  }
 
-  const auto pack = [filter = filter_, panels = panels_](std::byte* destination) {
-    for (const Panel& panel : panels) {
-      pack_panel(filter, panel, reinterpret_cast<float*>(destination) + panel.offset);
+  // The biases of a quantised layer are int32, and wrap around as its sums do.
+  auto* sum_biases = reinterpret_cast<uint32_t*>(packed);
+  for (int64_t lane = 0; lane < panel.channels.size(); ++lane) {
+    const Filter::Column& column = filter_.columns[panel.channels.begin + lane];
+    if (filter_.input.is_byte()) {
+      sum_biases[lane] = column.sum_bias;
+    } else {
+      reinterpret_cast<float*>(packed)[lane] = column.bias;
     }
+  }
+
+  const int64_t block = ceil_div(kPackRows, std::max<int64_t>(std::ssize(filter_.taps), 1));
+  for (int64_t first = 0; first < filter_.depth; first += block) {
+    const int64_t count = std::min(block, filter_.depth - first);
+    for (int64_t lane = 0; lane < panel.channels.size(); ++lane) {
+      const Filter::Column column = filter_.columns[panel.channels.begin + lane];
+      T* to = reinterpret_cast<T*>(packed) + (width + lane) * kPerWord;
+      uint64_t row = first;
+      int32_t total = 0;
+      for (const int64_t tap : filter_.taps) {
+        const int64_t from = column.offset + tap + first * depth_stride;
+        for (int64_t i = 0; i < count; ++i) {
+          const float centred =
+              read(from + i * depth_stride) - static_cast<float>(column.zero_point);
+          const auto weight = static_cast<T>(centred * column.scale);
+          to[(row + i) / kPerWord * width * kPerWord + (row + i) % kPerWord] = weight;
+          if constexpr (std::is_integral_v<T>) total += weight;
+        }
+        row += tap_stride();
+      }
+      if constexpr (std::is_integral_v<T>) {
+        sum_biases[lane] -= static_cast<uint32_t>(total) * format_.input_zero_point;
+      }
+    }
+  }
+}
+
+void Matrix::pack(std::byte* destination) const {
+  with_reader(filter_.weights, [&](const auto& read) {
+    for (const Panel& panel : panels_) {
+      std::byte* packed = destination + panel.offset * kWordBytes;
+      if (format_.core == Core::floats) pack_panel<float>(panel, read, packed);
+      if (format_.core == Core::pairs) pack_panel<int16_t>(panel, read, packed);
+      if (format_.core == Core::quads) pack_panel<int8_t>(panel, read, packed);
+    }
+  });
+}
+
+Packing Matrix::packing() const {
+  return {
+      .key = fmt::format("panels {} {} {} {} {} {} ", static_cast<int>(format_.core), format_.lanes,
+                         format_.vectors, format_.last_vectors, tap_stride(),
+                         format_.input_zero_point) +
+             filter_.key(),
+      .bytes = words_ * kWordBytes,
+      .source = filter_.weights.bytes(),
+      .pack = [matrix = *this](std::byte* destination) { matrix.pack(destination); },
   };
-  proposal.weights.push_back(
-      {std::move(key), floats() * size_of(DType::f32), filter_.weights.bytes(), pack});
-  proposal.table_bytes += std::ssize(bias_) * size_of(DType::f32);
 }
 
 }  // namespace inlay::ops::cpu

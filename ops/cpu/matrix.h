@@ -1,5 +1,5 @@
-// Weights as the kernels read them. Every layer's weights are a matrix with a column for each
-// output channel and a row for each tap and input channel, stored as panels of a few columns.
+// Weights as the kernels read them: panels of a few columns, each a row of biases and then the
+// rows of the matrix, in the 32-bit words of a GEMM core.
 
 #pragma once
 
@@ -7,34 +7,12 @@
 #include <span>
 #include <vector>
 
-#include "graph/graph.h"
 #include "ops/box.h"
+#include "ops/cpu/kernels/kernels.h"
+#include "ops/filter.h"
 #include "ops/method.h"
 
 namespace inlay::ops::cpu {
-
-// Where a matrix lies in a layer's weights. The element for a column, a tap and an input channel is
-// `weights[column.offset + tap + channel * depth_stride] * column.scale`.
-struct Filter {
-  struct Column {
-    int64_t offset;
-    float scale;
-    float bias;
-  };
-
-  graph::Constant weights;
-  std::vector<Column> columns;
-  Sizes taps;
-  int64_t depth = 1;  // Input channels in a group.
-  int64_t depth_stride = 1;
-  int64_t groups = 1;
-
-  // The whole of a Conv, Deconv or MatMul node's weights, which must be constant.
-  static Filter of(const graph::Graph& graph, const graph::Node& node);
-
-  int64_t rows() const { return std::ssize(taps) * depth; }
-  bool is_depthwise() const { return depth == 1 && std::ssize(columns) == groups; }
-};
 
 class Matrix {
  public:
@@ -42,21 +20,25 @@ class Matrix {
     Range channels;
     int64_t width;        // The channels, rounded up to whole vectors.
     int64_t first_input;  // The first input channel of its group.
-    int64_t offset;       // Of its [row][width] floats in the packed weights.
+    int64_t offset;       // Of its [1 + rows][width] words in the packed weights.
   };
 
   struct Format {
+    Core core;
     int64_t lanes;
     int64_t vectors;       // In a panel.
     int64_t last_vectors;  // The most in a group's last panel.
+
+    // Whether each tap starts a new word, so that it can be multiplied on its own.
+    bool taps_apart = false;
+
+    // The inputs that the core sees hold this for a real zero. The biases make up for it.
+    int32_t input_zero_point = 0;
   };
 
   Matrix(Filter filter, Format format);
 
   const Filter& filter() const { return filter_; }
-
-  // Has a tile's width of slack.
-  const float* bias() const { return bias_.data(); }
 
   // Those that begin in `channels`. So any cut of the channels shares out the panels.
   std::span<const Panel> panels(Range channels) const;
@@ -70,15 +52,23 @@ class Matrix {
     return filter_.groups > 1 ? std::ssize(filter_.columns) / filter_.groups : panels_[0].width;
   }
 
-  int64_t floats() const { return panels_.back().offset + panels_.back().width * filter_.rows(); }
+  int64_t words() const { return words_; }
 
-  // Adds the packed weights, and the bias that the matrix holds, to the proposal.
-  void add_to(Proposal& proposal) const;
+  Packing packing() const;
 
  private:
+  // How many elements lie between one tap's first and the next's.
+  int64_t tap_stride() const;
+  int64_t rows() const;
+
+  template <class T, class Read>
+  void pack_panel(const Panel& panel, const Read& read, std::byte* packed) const;
+  void pack(std::byte* destination) const;
+
   Filter filter_;
+  Format format_;
   std::vector<Panel> panels_;
-  std::vector<float> bias_;
+  int64_t words_ = 0;
 };
 
 }  // namespace inlay::ops::cpu

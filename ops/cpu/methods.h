@@ -1,5 +1,5 @@
 // The CPU back end's methods. backend.cc lists them, and has already declined what none can do:
-// types other than f32, empty tensors, and weights that are not constant.
+// types other than f32, f16 and bytes, empty tensors, and weights that are not constant.
 
 #pragma once
 
@@ -19,10 +19,12 @@ Answer propose_dense(const Kernels& kernels, const Request& request);
 Answer propose_gemm_deconv(const Kernels& kernels, const Request& request);
 Answer propose_direct_deconv(const Kernels& kernels, const Request& request);
 
-// pool.cc, resize.cc and elementwise.cc
+// pool.cc, resize.cc, softmax.cc, embed.cc and elementwise.cc
 Answer propose_pool(const Kernels& kernels, const Request& request);
 Answer propose_global_pool(const Kernels& kernels, const Request& request);
 Answer propose_resize(const Kernels& kernels, const Request& request);
+Answer propose_softmax(const Kernels& kernels, const Request& request);
+Answer propose_embed(const Kernels& kernels, const Request& request);
 Answer propose_elementwise(const Kernels& kernels, const Request& request);
 
 Proposal propose_copy(const TensorType& type, const Order& from, const Order& to, int threads);

@@ -1,8 +1,10 @@
-// The methods of Pool, and of a Reduce over the spatial axes, which is global pooling.
+// The methods of Pool, and of a Reduce such as global pooling.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <limits>
 #include <vector>
 
@@ -12,13 +14,16 @@
 #include "ops/cpu/scratch.h"
 #include "ops/cpu/tiling.h"
 #include "ops/cpu/window.h"
+#include "ops/elements.h"
+#include "ops/quantization.h"
 
 namespace inlay::ops::cpu {
 namespace {
 
-// Bounds the tables of a chunk, and with them the window.
-constexpr int64_t kChunkTaps = 2 << 10;
-constexpr int64_t kMaxWindowTaps = 1 << 20;
+constexpr int64_t kChunkTaps = 2 << 10;  // Bounds the tables of a chunk.
+
+// An f32 holds the sum of this many bytes exactly. It bounds a window, and a row of a global pool.
+constexpr int64_t kMaxSummands = (1 << 24) / 255;
 
 constexpr double kReadCycles = 0.25;  // For each float.
 
@@ -39,13 +44,20 @@ class PoolKernel {
         axes_(Epilogue::spatial(request).axes),
         taps_(geometry.y.kernel * geometry.x.kernel),
         chunk_pixels_(std::min(ceil_div(kChunkTaps, taps_), kMaxChunkPixels)),
-        table_(scratch_.reserve<const float*>(taps_ * chunk_pixels_)) {
-    const auto& op = std::get<graph::Pool>(request.node().op);
-    average_ = op.kind == graph::Pool::Kind::average;
+        table_(scratch_.reserve<const std::byte*>(taps_ * chunk_pixels_)) {
+    const graph::Node& node = request.node();
+    const TensorType& type = request.graph.value(node.inputs[0]).type;
+    const auto& op = std::get<graph::Pool>(node.op);
+    const bool average = op.kind == graph::Pool::Kind::average;
+    input_ = element_of(type);
     count_padding_ = op.count_padding;
-    padding_.assign(request.graph.sizes(request.node().output)[1],
-                    average_ ? 0 : -std::numeric_limits<float>::infinity());
-    if (average_) weights_ = scratch_.reserve<float>(taps_ * chunk_pixels_);
+    padding_ = filled_with(average ? 0 : -std::numeric_limits<float>::infinity(), input_,
+                           type.shape[1].size);
+    for (int64_t counted = 0; average && counted <= taps_; ++counted) {
+      const int64_t divisor = std::max<int64_t>(counted, 1);
+      scales_.push_back(type.quantization ? rescale_of(request.graph, node, divisor).scale
+                                          : 1 / static_cast<float>(divisor));
+    }
   }
 
   Proposal propose(const Request& request) const {
@@ -67,27 +79,27 @@ class PoolKernel {
     const Sink sink = epilogue_.sink(call);
     for_each_chunk(call.box, {chunk_pixels_}, [&](const Box& chunk) {
       input.point_at_taps(chunk, table_.in(call.scratch));
-      kernels_->gather({.inputs = table_.in(call.scratch),
+      std::array<float, kMaxChunkPixels> weights;
+      if (!scales_.empty()) weigh(chunk, weights.data());
+      kernels_->gather({.kind = scales_.empty() ? GatherTask::Kind::maximum : GatherTask::Kind::sum,
+                        .input = input_,
+                        .inputs = table_.in(call.scratch),
                         .pixels = chunk.pixels(),
                         .taps = taps_,
-                        .weights = average_ ? weigh(chunk, weights_.in(call.scratch)) : nullptr,
+                        .weights = weights.data(),
                         .channels = chunk.channels,
                         .store = ChunkStore(sink, chunk).from()});
     });
   }
 
  private:
-  const float* weigh(const Box& chunk, float* weights) const {
-    float* next = weights;
+  void weigh(const Box& chunk, float* weights) const {
     for_each_row(chunk.rows, geometry_.y.output, [&](int64_t /*n*/, int64_t y, int64_t /*index*/) {
       const int64_t rows = counted_taps(geometry_.y, y, count_padding_);
       for (int64_t x = chunk.columns.begin; x < chunk.columns.end; ++x) {
-        const int64_t counted = rows * counted_taps(geometry_.x, x, count_padding_);
-        *next++ = 1 / static_cast<float>(std::max<int64_t>(counted, 1));
+        *weights++ = scales_[rows * counted_taps(geometry_.x, x, count_padding_)];
       }
     });
-    for (int64_t tap = 1; tap < taps_; ++tap) next = std::copy_n(weights, chunk.pixels(), next);
-    return weights;
   }
 
   const Kernels* kernels_;
@@ -96,26 +108,20 @@ class PoolKernel {
   Axes axes_;
   int64_t taps_;
   int64_t chunk_pixels_;
-  bool average_;
+  Element input_;
   bool count_padding_;
-  std::vector<float> padding_;
+  std::vector<std::byte> padding_;
+  std::vector<float> scales_;  // Of an average, by how many taps count.
   ScratchLayout scratch_;
-  Region<const float*> table_;
-  Region<float> weights_;
+  Region<const std::byte*> table_;
 };
-
-bool reduces_spatial_axes(const graph::Reduce& op, size_t rank) {
-  return (rank == 3 || rank == 4) && op.axes.size() == rank - 2 &&
-         std::ranges::all_of(op.axes,
-                             [&](int64_t axis) { return graph::resolve_axis(axis, rank) >= 2; });
-}
 
 }  // namespace
 
 Answer propose_pool(const Kernels& kernels, const Request& request) {
   const graph::Geometry geometry = graph::geometry_of(request.graph, request.node());
-  if (geometry.y.kernel * geometry.x.kernel > kMaxWindowTaps) {
-    return Decline{fmt::format("the window has more than {} taps", kMaxWindowTaps)};
+  if (geometry.y.kernel * geometry.x.kernel > kMaxSummands) {
+    return Decline{fmt::format("the window has more than {} taps", kMaxSummands)};
   }
   return PoolKernel(kernels, request, geometry).propose(request);
 }
@@ -125,20 +131,38 @@ Answer propose_global_pool(const Kernels& kernels, const Request& request) {
   const auto& op = std::get<graph::Reduce>(node.op);
   const Sizes sizes = request.graph.sizes(node.inputs[0]);
   if (op.kind == graph::Reduce::Kind::max) return Decline{"it only adds"};
-  if (!reduces_spatial_axes(op, sizes.size())) return Decline{"the axes are not the spatial ones"};
 
-  const Axes axes = Axes::spatial(sizes.size());
+  // The two axes that are kept play the image and the channel.
+  Order reduced;
+  for (const int64_t axis : op.axes) reduced.push_back(graph::resolve_axis(axis, sizes.size()));
+  std::ranges::sort(reduced);
+  Order kept;
+  std::ranges::set_difference(row_major(sizes.size()), reduced, std::back_inserter(kept));
+  if (kept.size() != 2 || reduced.empty() || reduced.size() > 2) {
+    return Decline{"it only reduces one or two axes, and keeps two"};
+  }
+  const Axes axes = {kept[0], reduced.size() == 2 ? reduced[0] : Axes::kNone, reduced.back(),
+                     kept[1]};
+  Order order = reduced;
+  order.insert(order.begin(), axes.image);
+  order.push_back(axes.channel);
   const int64_t height = axes.height(sizes);
-  const int64_t width = sizes.back();
-  const float scale =
-      op.kind == graph::Reduce::Kind::mean ? 1 / static_cast<float>(height * width) : 1;
+  const int64_t width = sizes[axes.x];
+  const Element element = element_of(request.graph.value(node.inputs[0]).type);
+  if (element.is_byte() && width > kMaxSummands) {
+    return Decline{fmt::format("the sum of more than {} bytes might not be exact", kMaxSummands)};
+  }
+  const bool divides = op.kind == graph::Reduce::Kind::mean && !element.is_byte();
+  const auto divisor = static_cast<double>(divides ? height * width : 1);
   ScratchLayout scratch;
-  const Region<float> row_sums = scratch.reserve<float>(sizes[1] + kMaxTileWidth);
-  const Region<float> sums = scratch.reserve<float>(sizes[1] + kMaxTileWidth);
+  const Region<float> sums = scratch.reserve<float>(sizes[axes.channel] + kMaxTileWidth);
+  const Region<double> totals = scratch.reserve<double>(sizes[axes.channel]);
 
-  const size_t rank = request.graph.sizes(node.output).size();
-  const Epilogue epilogue(request, {channels_last(rank), {.image = 0, .channel = 1}});
-  Proposal proposal = epilogue.propose(kernels, {node.inputs[0], channels_last(sizes.size())});
+  const Epilogue epilogue(
+      request, op.keep_axes
+                   ? Epilogue::Options{order, {.image = axes.image, .channel = axes.channel}}
+                   : Epilogue::Options{row_major(2), {.image = 0, .channel = 1}});
+  Proposal proposal = epilogue.propose(kernels, {node.inputs[0], order});
   proposal.reason = "vectors run across channels";
   proposal.cycles += kReadCycles * static_cast<double>(element_count(sizes));
   proposal.scratch_bytes = scratch.bytes();
@@ -147,18 +171,17 @@ Answer propose_global_pool(const Kernels& kernels, const Request& request) {
   proposal.kernel = [=, &kernels](const Call& call) {
     const Image input = Image::of(call.inputs[0], axes);
     const Range channels = call.box.channels;
-    float* row = row_sums.in(call.scratch);
-    float* total = sums.in(call.scratch) + channels.begin;
+    float* sum = sums.in(call.scratch) + channels.begin;
+    double* total = totals.in(call.scratch);
     for (int64_t n = call.box.rows.begin; n < call.box.rows.end; ++n) {
-      // Each row is summed apart, so that rounding errors grow with a side and not with the area.
-      std::fill_n(total, channels.size(), 0.0F);
+      std::fill_n(total, channels.size(), 0.0);
       for (int64_t y = 0; y < height; ++y) {
-        std::fill_n(row, channels.size(), 0.0F);
-        kernels.sum({input.pixel(n, y, 0) + channels.begin, width, input.pixel_stride,
-                     channels.size(), 1, row});
-        kernels.sum({row, 1, 0, channels.size(), scale, total});
+        const Run row = input.run(n, y, {}, channels.begin);
+        kernels.sum({element, row.data, width, row.pixel_stride, channels.size(), sum});
+        for (int64_t c = 0; c < channels.size(); ++c) total[c] += sum[c];
       }
-      pass_through(kernels, {sums.in(call.scratch)}, epilogue.sink(call),
+      for (int64_t c = 0; c < channels.size(); ++c) sum[c] = static_cast<float>(total[c] / divisor);
+      pass_through(kernels, {call.scratch + sums.offset}, {}, epilogue.sink(call),
                    {{n, n + 1}, {0, 1}, channels});
     }
   };

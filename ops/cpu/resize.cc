@@ -9,6 +9,8 @@
 #include "ops/cpu/methods.h"
 #include "ops/cpu/scratch.h"
 #include "ops/cpu/tiling.h"
+#include "ops/elements.h"
+#include "ops/quantization.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -27,9 +29,11 @@ struct Sampler {
   std::vector<graph::Sample> rows;
   std::vector<graph::Sample> columns;
   int64_t taps;
+  Element element;
+  std::vector<std::byte> zeros;  // Read by taps of no weight, which must not spread an infinity.
 
   // Fills in one tap of a chunk's tables. Its two bits choose the low or the high row and column.
-  void point_at(int64_t tap, const Image& input, const Box& chunk, const float** pixels,
+  void point_at(int64_t tap, const Image& input, const Box& chunk, const std::byte** pixels,
                 float* weights) const {
     const auto pick = [](const graph::Sample& sample, bool high) {
       return high ? std::pair(sample.high, sample.weight)
@@ -40,8 +44,9 @@ struct Sampler {
       const Run row = input.run(n, from_y, {});
       for (int64_t x = chunk.columns.begin; x < chunk.columns.end; ++x) {
         const auto [from_x, weight_x] = pick(columns[x], tap % 2 == 1);
-        *pixels++ = row.data + from_x * row.pixel_stride;
-        *weights++ = weight_y * weight_x;
+        const float weight = weight_y * weight_x;
+        *pixels++ = weight == 0 ? zeros.data() : row.data + from_x * row.pixel_stride;
+        if (taps > 1) *weights++ = element.is_byte() ? blend_weight(weight_y, weight_x) : weight;
       }
     });
   }
@@ -67,10 +72,12 @@ Answer propose_resize(const Kernels& kernels, const Request& request) {
   if (!keeps(axes.image) || !keeps(axes.channel)) return Decline{"it resizes more than two axes"};
 
   const bool blends = std::get<graph::Resize>(node.op).mode == graph::Resize::Mode::linear;
+  const Element element = element_of(request.graph.value(node.inputs[0]).type);
   const auto sampler = std::make_shared<const Sampler>(
-      Sampler{samples(axes.y), samples(axes.x), blends ? kBlendTaps : 1});
+      Sampler{samples(axes.y), samples(axes.x), blends ? kBlendTaps : 1, element,
+              filled_with(0, element, sizes[axes.channel])});
   ScratchLayout scratch;
-  const auto table = scratch.reserve<const float*>(sampler->taps * kMaxChunkPixels);
+  const auto table = scratch.reserve<const std::byte*>(sampler->taps * kMaxChunkPixels);
   const auto weights = scratch.reserve<float>(sampler->taps * kMaxChunkPixels);
 
   const Epilogue epilogue(request, output);
@@ -90,10 +97,12 @@ Answer propose_resize(const Kernels& kernels, const Request& request) {
         sampler->point_at(tap, input, chunk, table.in(call.scratch) + tap * chunk.pixels(),
                           weights.in(call.scratch) + tap * chunk.pixels());
       }
-      kernels.gather({.inputs = table.in(call.scratch),
+      kernels.gather({.kind = blends ? GatherTask::Kind::blend : GatherTask::Kind::maximum,
+                      .input = sampler->element,
+                      .inputs = table.in(call.scratch),
                       .pixels = chunk.pixels(),
                       .taps = sampler->taps,
-                      .weights = blends ? weights.in(call.scratch) : nullptr,
+                      .weights = weights.in(call.scratch),
                       .channels = chunk.channels,
                       .store = ChunkStore(sink, chunk).from()});
     });

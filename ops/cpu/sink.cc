@@ -3,23 +3,21 @@
 namespace inlay::ops::cpu {
 
 Sink Sink::subsample(Lattice y, Lattice x, int64_t rows) const {
-  Sink part = {output.subsample(y, x), rows, stages};
-  for (int i = 0; i < kMaxOperands && operands[i].data != nullptr; ++i) {
-    part.operands[i] = operands[i].subsample(y, x);
-  }
+  Sink part = {output.subsample(y, x), rows, element, stages};
+  for (int i = 0; i < kMaxOperands; ++i) part.operands[i] = operands[i].subsample(y, x);
   return part;
 }
 
-void point_at_pixels(const Image& image, int64_t height, const Box& chunk, float** table) {
+void point_at_pixels(const Image& image, int64_t height, const Box& chunk, std::byte** table) {
   const int64_t columns = chunk.columns.size();
   const int64_t stride = image.pixel_stride;
   for_each_row(chunk.rows, height, [&](int64_t n, int64_t y, int64_t index) {
-    float* first = image.pixel(n, y, chunk.columns.begin);
+    std::byte* first = image.pixel(n, y, chunk.columns.begin);
     for (int64_t x = 0; x < columns; ++x) table[index * columns + x] = first + x * stride;
   });
 }
 
-ChunkStore::ChunkStore(const Sink& sink, const Box& chunk) : stages_(sink.stages) {
+ChunkStore::ChunkStore(const Sink& sink, const Box& chunk) : sink_(sink) {
   point_at_pixels(sink.output, sink.height, chunk, pixels_.data());
   for (int i = 0; i < kMaxOperands && sink.operands[i].data != nullptr; ++i) {
     point_at_pixels(sink.operands[i], sink.height, chunk, operands_[i].data());
@@ -27,15 +25,17 @@ ChunkStore::ChunkStore(const Sink& sink, const Box& chunk) : stages_(sink.stages
 }
 
 Store ChunkStore::from(int64_t first) const {
-  Store store = {.pixels = &pixels_[first], .stages = stages_};
+  Store store = {.pixels = &pixels_[first], .element = sink_.element, .stages = sink_.stages};
   for (int i = 0; i < kMaxOperands; ++i) store.operands[i] = &operands_[i][first];
   return store;
 }
 
-void pass_through(const Kernels& kernels, const Image& input, const Sink& sink, const Box& chunk) {
-  std::array<float*, kMaxChunkPixels> inputs;
+void pass_through(const Kernels& kernels, const Image& input, Element element, const Sink& sink,
+                  const Box& chunk) {
+  PixelTable inputs;
   point_at_pixels(input, sink.height, chunk, inputs.data());
-  kernels.gather({.inputs = inputs.data(),
+  kernels.gather({.input = element,
+                  .inputs = inputs.data(),
                   .pixels = chunk.pixels(),
                   .channels = chunk.channels,
                   .store = ChunkStore(sink, chunk).from()});

@@ -14,10 +14,13 @@ namespace inlay::ops::cpu {
 // No chunk is larger, so that its tables of pointers can live on the stack.
 inline constexpr int64_t kMaxChunkPixels = 256;
 
+using PixelTable = std::array<std::byte*, kMaxChunkPixels>;
+
 struct Sink {
   Image output;
   int64_t height = 1;
-  std::span<const Stage> stages;
+  Element element;
+  std::span<const LaneStage> stages;
   std::array<Image, kMaxOperands> operands;  // Those in use have data.
 
   // The pixels on a lattice, as images `rows` high.
@@ -25,7 +28,7 @@ struct Sink {
 };
 
 // Fills `table` with a pointer to each pixel of `chunk`, row by row.
-void point_at_pixels(const Image& image, int64_t height, const Box& chunk, float** table);
+void point_at_pixels(const Image& image, int64_t height, const Box& chunk, std::byte** table);
 
 // A Sink's tables for one chunk.
 class ChunkStore {
@@ -36,14 +39,13 @@ class ChunkStore {
   Store from(int64_t first = 0) const;
 
  private:
-  using Table = std::array<float*, kMaxChunkPixels>;
-
-  std::span<const Stage> stages_;
-  Table pixels_;
-  std::array<Table, kMaxOperands> operands_;
+  const Sink& sink_;
+  PixelTable pixels_;
+  std::array<PixelTable, kMaxOperands> operands_;
 };
 
 // Sends a chunk of `input` through the sink's epilogue.
-void pass_through(const Kernels& kernels, const Image& input, const Sink& sink, const Box& chunk);
+void pass_through(const Kernels& kernels, const Image& input, Element element, const Sink& sink,
+                  const Box& chunk);
 
 }  // namespace inlay::ops::cpu

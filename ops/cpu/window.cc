@@ -5,7 +5,7 @@
 namespace inlay::ops::cpu {
 
 void PaddedImage::point_along_row(int64_t n, int64_t y, Lattice x, int64_t count,
-                                  const float** table) const {
+                                  const std::byte** table) const {
   if (y < 0 || y >= geometry.y.input) {
     std::fill_n(table, count, padding);
     return;
@@ -22,10 +22,10 @@ void PaddedImage::point_along_row(int64_t n, int64_t y, Lattice x, int64_t count
   }
 }
 
-void PaddedImage::point_at_taps(const Box& chunk, const float** table) const {
+void PaddedImage::point_at_taps(const Box& chunk, const std::byte** table) const {
   const int64_t columns = chunk.columns.size();
   for_each_row(chunk.rows, geometry.y.output, [&](int64_t n, int64_t y, int64_t index) {
-    const float** entries = table + index * columns;
+    const std::byte** entries = table + index * columns;
     for (int64_t ky = 0; ky < geometry.y.kernel; ++ky) {
       for (int64_t kx = 0; kx < geometry.x.kernel; ++kx, entries += chunk.pixels()) {
         const Lattice x = {input_position(geometry.x, chunk.columns.begin, kx), geometry.x.stride};

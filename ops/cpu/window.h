@@ -24,13 +24,14 @@ inline Range input_span(const graph::Axis& axis, Range outputs) {
 struct PaddedImage {
   const Image& image;
   const graph::Geometry& geometry;
-  const float* padding;
+  const std::byte* padding;
 
   // `count` pixels of one input row.
-  void point_along_row(int64_t n, int64_t y, Lattice x, int64_t count, const float** table) const;
+  void point_along_row(int64_t n, int64_t y, Lattice x, int64_t count,
+                       const std::byte** table) const;
 
   // [tap][pixel], for a chunk of the output.
-  void point_at_taps(const Box& chunk, const float** table) const;
+  void point_at_taps(const Box& chunk, const std::byte** table) const;
 };
 
 }  // namespace inlay::ops::cpu

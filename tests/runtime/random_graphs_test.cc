@@ -86,7 +86,7 @@ class RandomGraph {
 };
 
 TEST_CASE("random graphs agree with the reference") {
-  for (uint32_t seed = 0; seed < 2000; ++seed) {
+  for (uint32_t seed = 0; seed < cases(2000); ++seed) {
     INFO("seed ", seed);
     const RandomGraph random(seed);
     check_against_reference(random.network());
@@ -95,7 +95,7 @@ TEST_CASE("random graphs agree with the reference") {
 
 // The reference back end shares memory too. Constant folding does not, so it checks the planner.
 TEST_CASE("random graphs agree with their value as constants") {
-  for (uint32_t seed = 0; seed < 1000; ++seed) {
+  for (uint32_t seed = 0; seed < cases(1000); ++seed) {
     INFO("seed ", seed);
     const RandomGraph random(seed);
     const Network& net = random.network();

@@ -19,10 +19,17 @@ cc_library(
 
 cc_library(
     name = "networks",
-    srcs = ["networks.cc"],
-    hdrs = ["networks.h"],
+    srcs = [
+        "networks.cc",
+        "random_layers.cc",
+    ],
+    hdrs = [
+        "networks.h",
+        "random_layers.h",
+    ],
     deps = [
         "//ops/cpu",
+        "//ops/reference",
         "//runtime:executor",
         "//runtime/planner",
         "@deps//:doctest",

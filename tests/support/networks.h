@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -16,6 +17,11 @@ namespace inlay::testing {
 
 using Floats = std::vector<float>;
 
+// Of the largest expected element, or of 1. The reference rounds to f16 after every node, where
+// fused stages do not.
+inline constexpr float kF32Tolerance = 2e-5F;
+inline constexpr float kF16Tolerance = 4e-3F;
+
 // A graph under construction, with a source of random choices.
 class Network {
  public:
@@ -26,13 +32,21 @@ class Network {
   int64_t one_of(std::initializer_list<int64_t> options);
   Floats floats(int64_t count, float bound = 1);
 
-  // An f32 input, with random elements ready in `inputs`.
-  graph::ValueId input(const Sizes& sizes);
-  graph::ValueId constant(const Sizes& sizes, float bound = 1);
+  // An input, with random elements ready in `inputs`. Bytes get a random encoding.
+  graph::ValueId input(const Sizes& sizes, DType dtype = DType::f32);
+  graph::ValueId constant(const Sizes& sizes, float bound = 1, DType dtype = DType::f32);
+
+  // With a scale near 1 / 64, so that bytes stand for numbers near 1.
+  Encoding encoding(DType dtype);
+  DType dtype(graph::ValueId value) const { return graph.value(value).type.dtype; }
+
   graph::ValueId integers(const Sizes& values);
 
   // Nodes are named after their operator and position, as in "conv0".
-  graph::ValueId add(const graph::Op& op, const std::vector<graph::ValueId>& operands);
+  graph::ValueId add(const graph::Op& op, const std::vector<graph::ValueId>& operands,
+                     std::optional<Encoding> encoding = {});
+
+  // If x is quantised, the result may get a new encoding.
   graph::ValueId unary(graph::Unary::Kind kind, graph::ValueId x);
   graph::ValueId binary(graph::Binary::Kind kind, graph::ValueId a, graph::ValueId b);
 
@@ -42,11 +56,21 @@ class Network {
   void output(graph::ValueId value);
 
   graph::Graph graph;
-  std::vector<Floats> inputs;
+  std::vector<Floats> inputs;  // The stored numbers, whatever the type.
 
  private:
+  graph::Value draw(const Sizes& sizes, float bound, DType dtype);
+  std::optional<Encoding> maybe_encoding(graph::ValueId x);
+
   std::mt19937 random_;
 };
+
+// A constant of any type, from its stored numbers.
+graph::Constant constant_of(DType dtype, const Sizes& sizes, const Floats& values);
+
+// How many of `count` seeded cases to run: all, or the percentage in INLAY_TEST_SHARE, which is for
+// emulators.
+uint32_t cases(uint32_t count);
 
 PlanReport plan_of(const Network& network, const PlanOptions& options = {});
 
@@ -55,9 +79,11 @@ PlanReport plan_of(const Network& network, const PlanOptions& options = {});
 std::vector<Floats> run(const Network& network, const PlanOptions& options);
 
 // Checks that every element is within rounding of the expected one, or a NaN where that is.
-void check_close(const std::vector<Floats>& actual, const std::vector<Floats>& expected);
+void check_close(const std::vector<Floats>& actual, const std::vector<Floats>& expected,
+                 float tolerance = kF32Tolerance);
 
 // Checks the CPU back end against the reference, for each instruction set on 1 and 3 threads.
+// If every input and output is an integer tensor, they must be equal.
 void check_against_reference(const Network& network, PlanOptions options = {});
 
 }  // namespace inlay::testing

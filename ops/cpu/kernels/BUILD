@@ -1,15 +1,21 @@
-# Name: (architecture, Highway target). dispatch.cc picks among them at run time.
+# Name: (architecture, Highway target, compiler options). dispatch.cc picks among them at run time.
 INSTRUCTION_SETS = {
-    "avx2": ("x86_64", "HWY_AVX2"),
-    "avx512": ("x86_64", "HWY_AVX3"),
-    "neon": ("aarch64", "HWY_NEON_WITHOUT_AES"),
-    "sse2": ("x86_64", "HWY_SSE2"),
+    "avx2": ("x86_64", "HWY_AVX2", []),
+    "avx512": ("x86_64", "HWY_AVX3", []),
+    "avx512_vnni": ("x86_64", "HWY_AVX3_DL", []),
+    "neon": ("aarch64", "HWY_NEON_WITHOUT_AES", []),
+    # Highway's own target with sdot also needs bf16, which Cortex-A76 and Neoverse-N1 lack.
+    "neon_dot": ("aarch64", "HWY_NEON", ["-march=armv8.2-a+dotprod"]),
+    "sse2": ("x86_64", "HWY_SSE2", []),
 }
 
 cc_library(
     name = "interface",
     hdrs = ["kernels.h"],
-    deps = ["//ops:box"],
+    deps = [
+        "//ops:box",
+        "//ops:stage",
+    ],
 )
 
 [
@@ -25,8 +31,10 @@ cc_library(
                 "kernels.h",
             ],
         ),
-        # The compiler's own vectoriser only pairs up scalar stores here, which then stall loads.
-        copts = ["-fno-tree-vectorize"],
+        copts = options + [
+            "-ffp-contract=off",  # Quantised results depend on each rounding.
+            "-fno-tree-vectorize",  # It only pairs up scalar stores here, which then stall loads.
+        ],
         local_defines = [
             "HWY_BASELINE_TARGETS=" + target,
             "HWY_COMPILE_ONLY_STATIC",
@@ -38,7 +46,7 @@ cc_library(
             "@deps//:highway",
         ],
     )
-    for name, (architecture, target) in INSTRUCTION_SETS.items()
+    for name, (architecture, target, options) in INSTRUCTION_SETS.items()
 ]
 
 cc_library(
@@ -49,10 +57,14 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [":interface"] + select({
-        "@platforms//cpu:aarch64": [":neon"],
+        "@platforms//cpu:aarch64": [
+            ":neon",
+            ":neon_dot",
+        ],
         "@platforms//cpu:x86_64": [
             ":avx2",
             ":avx512",
+            ":avx512_vnni",
             ":sse2",
         ],
     }),

@@ -1,4 +1,7 @@
-// Depthwise convolution: a tile is a run of pixels by one vector of channels.
+// Depthwise convolution: a tile is a run of pixels by one vector of channels. Bytes are widened to
+// f32 as they are loaded, since a multiply-add there is one instruction, and exact.
+
+#include <algorithm>
 
 #include "ops/cpu/kernels/tile.h"
 
@@ -9,83 +12,96 @@ namespace {
 // Enough independent sums for two multipliers with a latency of four.
 constexpr int kTilePixels = 8;
 
-// A row of a window of any shape: a load for each multiply.
-struct AnyWindow {
-  template <int Pixels>
-  HWY_INLINE static void add_row(Tile<Pixels, 1>& tile, const DepthwiseTask& task,
-                                 const float* const* inputs, const float* weights, Place place) {
-    for (int64_t kx = 0; kx < task.kernel_width; ++kx, inputs += task.dilation) {
-      const Vector weight = load(weights + kx * kLanes);
+// Where a tile's windows start.
+struct Window {
+  Pixels inputs;
+  const float* weights;
+  int64_t channel;
+};
+
+// A window of any shape: a load for each multiply.
+template <int Height, class Format>
+HWY_INLINE void add_any(Tile<Height, 1>& tile, const DepthwiseTask& task, const Format& format,
+                        Window at, auto lanes) {
+  for (int64_t ky = 0; ky < task.kernel_height; ++ky, at.inputs += task.span) {
+    for (int64_t kx = 0; kx < task.kernel_width; ++kx, at.weights += kLanes) {
+      const Pixels inputs = at.inputs + kx * task.dilation;
+      const Vector weight = load(at.weights);
       tile.fill([&](int p, int v) HWY_ATTR {
-        const Vector input = load_first(inputs[p * task.stride] + place.channel, place.last_lanes);
+        const Vector input = format.read(inputs[p * task.stride], at.channel, lanes);
         return hn::MulAdd(input, weight, tile.at(p, v));
       });
     }
   }
-};
+}
 
-// A row of a window whose shape is known: each input is loaded once, for all pixels that see it.
-template <int Width, int Stride>
-struct FixedWindow {
-  template <int Pixels>
-  HWY_INLINE static void add_row(Tile<Pixels, 1>& tile, const DepthwiseTask& /*task*/,
-                                 const float* const* inputs, const float* weights, Place place) {
+// A window whose shape is known: each input is loaded once, for all the pixels that see it.
+// Returns whether the task's has this shape.
+template <int Width, int Stride, int Height, class Format>
+HWY_INLINE bool add_fixed(Tile<Height, 1>& tile, const DepthwiseTask& task, const Format& format,
+                          Window at) {
+  if (task.kernel_width != Width || task.stride != Stride) return false;
+  for (int64_t ky = 0; ky < task.kernel_height; ++ky) {
     std::array<Vector, Width> row;
-    unroll<Width>([&](auto kx) HWY_ATTR { row[kx] = load(weights + kx * kLanes); });
-    unroll<(Pixels - 1) * Stride + Width>([&](auto x) HWY_ATTR {
-      const Vector input = load(inputs[x] + place.channel);
-      unroll<Pixels>([&](auto p) HWY_ATTR {
-        constexpr int kTap = decltype(x)::value - p * Stride;
-        if constexpr (kTap >= 0 && kTap < Width) {
-          tile.at(p, 0) = hn::MulAdd(input, row[kTap], tile.at(p, 0));
+    unroll<Width>([&](auto kx) HWY_ATTR { row[kx] = load(at.weights + kx * kLanes); });
+    unroll<(Height - 1) * Stride + Width>([&](auto x) HWY_ATTR {
+      const Vector input = format.read(at.inputs[x], at.channel, Whole());
+      unroll<Width>([&](auto kx) HWY_ATTR {
+        constexpr int kStart = decltype(x)::value - kx;
+        if constexpr (kStart >= 0 && kStart % Stride == 0 && kStart / Stride < Height) {
+          Vector& sum = tile.at(kStart / Stride, 0);
+          sum = hn::MulAdd(input, row[kx], sum);
         }
       });
     });
+    at.inputs += task.span;
+    at.weights += Width * kLanes;
   }
-};
-
-// Computes `channels`, whose vectors each have `lanes` in use.
-template <class Window>
-HWY_FLATTEN HWY_NOINLINE void slide(const DepthwiseTask& task, Range channels, int64_t lanes) {
-  const int64_t taps = task.kernel_height * task.kernel_width;
-  for_each_pixel_tile<kTilePixels>(task.pixels, [&](auto pixels, int64_t first) HWY_ATTR {
-    for (int64_t channel = channels.begin; channel < channels.end; channel += kLanes) {
-      const Place place = {first, channel, std::is_same_v<Window, AnyWindow> ? lanes : kLanes};
-      const float* const* inputs = task.inputs + first * task.stride;
-      const float* weights = task.weights + channel * taps;
-
-      Tile<pixels, 1> tile;
-      tile.fill([&](int /*pixel*/, int /*vector*/) HWY_ATTR { return load(task.bias + channel); });
-      for (int64_t ky = 0; ky < task.kernel_height; ++ky) {
-        Window::add_row(tile, task, inputs, weights, place);
-        inputs += task.span;
-        weights += task.kernel_width * kLanes;
-      }
-      tile.finish(task.store, place);
-    }
-  });
+  return true;
 }
 
-using Slide = void (*)(const DepthwiseTask&, Range, int64_t);
+template <int Height, class Format>
+HWY_INLINE void add_windows(Tile<Height, 1>& tile, const DepthwiseTask& task, const Format& format,
+                            Window at, int64_t lanes) {
+  if (HWY_UNLIKELY(lanes < kLanes)) return add_any(tile, task, format, at, lanes);
+  if constexpr (Height > 1) {
+    if (task.dilation == 1 &&
+        (add_fixed<3, 1>(tile, task, format, at) || add_fixed<3, 2>(tile, task, format, at) ||
+         add_fixed<5, 1>(tile, task, format, at) || add_fixed<5, 2>(tile, task, format, at))) {
+      return;
+    }
+  }
+  add_any(tile, task, format, at, Whole());
+}
 
-Slide slide_for(const DepthwiseTask& task) {
-  const auto is = [&](int width, int stride) HWY_ATTR {
-    return task.kernel_width == width && task.stride == stride && task.dilation == 1;
-  };
-  if (is(3, 1)) return slide<FixedWindow<3, 1>>;
-  if (is(3, 2)) return slide<FixedWindow<3, 2>>;
-  if (is(5, 1)) return slide<FixedWindow<5, 1>>;
-  if (is(5, 2)) return slide<FixedWindow<5, 2>>;
-  return slide<AnyWindow>;
+template <class Format>
+HWY_FLATTEN HWY_NOINLINE void slide(const DepthwiseTask& task, Format format) {
+  constexpr bool kIntegers = std::is_same_v<Format, ByteFormat>;
+  const int64_t rows = 1 + task.kernel_height * task.kernel_width;
+  for_each_pixel_tile<kTilePixels>(task.pixels, [&](auto height, int64_t first) HWY_ATTR {
+    for (int64_t channel = task.channels.begin; channel < task.channels.end; channel += kLanes) {
+      const Place place = {first, channel, std::min(task.channels.end - channel, kLanes)};
+      const float* bias = task.weights + channel * rows;
+
+      Tile<height, 1> tile;
+      tile.fill([&](int, int) HWY_ATTR { return kIntegers ? splat(0) : load(bias); });
+      add_windows(tile, task, format, {task.inputs + first * task.stride, bias + kLanes, channel},
+                  place.last_lanes);
+      if constexpr (kIntegers) {
+        tile.fill([&](int p, int v) HWY_ATTR {
+          return from_sums(
+              hn::Add(hn::ConvertInRangeTo(Ints(), tile.at(p, v)), as_sums(load(bias))));
+        });
+      }
+      height > 1 ? tile.finish(task.store, place) : tile.finish_rarely(task.store, place);
+    }
+  });
 }
 
 }  // namespace
 
 void depthwise(const DepthwiseTask& task) {
-  const int64_t left_over = task.channels.size() % kLanes;
-  const int64_t whole_end = task.channels.end - left_over;
-  slide_for(task)(task, {task.channels.begin, whole_end}, kLanes);
-  if (left_over > 0) slide<AnyWindow>(task, {whole_end, task.channels.end}, left_over);
+  with_format(task.input, [&](auto format) HWY_ATTR { slide(task, format); });
 }
 
 }  // namespace inlay::ops::cpu::HWY_NAMESPACE

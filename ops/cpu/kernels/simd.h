@@ -19,6 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
+using Ints = hn::RebindToSigned<Floats>;
 
 inline constexpr int64_t kLanes = hn::MaxLanes(Floats());
 inline constexpr bool kHas32Registers = HWY_REGISTERS >= 32;
@@ -28,34 +29,29 @@ inline constexpr bool kHas32Registers = HWY_REGISTERS >= 32;
 inline constexpr int kPanelVectors = kHas32Registers ? 4 : 2;
 inline constexpr int kMaxPanelVectors = kHas32Registers ? 4 : 3;
 
+// x86 multiplies unsigned bytes by signed ones. Arm wants both alike.
+#if HWY_ARCH_X86
+inline constexpr bool kHasQuads = HWY_TARGET <= HWY_AVX3_DL;
+using QuadInput = uint8_t;
+#else
+inline constexpr bool kHasQuads = HWY_TARGET != HWY_NEON_WITHOUT_AES;
+using QuadInput = int8_t;
+#endif
+
 void gemm(const GemmTask& task);
+void widen(const WidenTask& task);
 void depthwise(const DepthwiseTask& task);
 void gather(const GatherTask& task);
 void sum(const SumTask& task);
+void softmax(std::span<float> values);
 
 HWY_INLINE Vector splat(float value) { return hn::Set(Floats(), value); }
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vector v, float* to) { hn::StoreU(v, Floats(), to); }
 
-// Touches only the first `count` floats.
-HWY_INLINE Vector load_first(const float* from, int64_t count) {
-  return hn::LoadN(Floats(), from, count);
-}
-
-// Writes only the first `count` floats, which are fewer than a vector. Halving beats AVX2's masked
-// store, which takes over 40 operations on AMD's cores.
-template <class Tag = Floats>
-HWY_INLINE void store_first(hn::Vec<Tag> v, float* to, int64_t count) {
-  if constexpr (HWY_TARGET <= HWY_AVX3) {
-    hn::StoreN(v, Tag(), to, count);
-  } else if constexpr (hn::MaxLanes(Tag()) > 1) {
-    using Half = hn::Half<Tag>;
-    constexpr int64_t kHalf = hn::MaxLanes(Half());
-    if (count < kHalf) return store_first<Half>(hn::LowerHalf(Half(), v), to, count);
-    hn::StoreU(hn::LowerHalf(Half(), v), Half(), to);
-    if (count > kHalf) store_first<Half>(hn::UpperHalf(Half(), v), to + kHalf, count - kHalf);
-  }
-}
+// Sums of integers travel in the same registers as floats.
+HWY_INLINE hn::Vec<Ints> as_sums(Vector v) { return hn::BitCast(Ints(), v); }
+HWY_INLINE Vector from_sums(hn::Vec<Ints> sums) { return hn::BitCast(Floats(), sums); }
 
 // Passes a NaN on. x86's minimum and maximum return their second operand for one; Arm's drop it.
 HWY_INLINE Vector clamp(Vector v, Vector low, Vector high) {

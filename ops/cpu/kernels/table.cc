@@ -11,10 +11,13 @@ extern constexpr Kernels kKernels = {
     .lanes = kLanes,
     .panel_vectors = kPanelVectors,
     .max_panel_vectors = kMaxPanelVectors,
+    .quad_input = kHasQuads ? dtype_of<QuadInput> : std::nullopt,
     .gemm = gemm,
+    .widen = widen,
     .depthwise = depthwise,
     .gather = gather,
     .sum = sum,
+    .softmax = softmax,
 };
 
 }  // namespace inlay::ops::cpu::HWY_NAMESPACE

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "ops/cpu/kernels/simd.h"
+#include "ops/cpu/kernels/formats.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace inlay::ops::cpu::HWY_NAMESPACE {
@@ -45,11 +45,27 @@ struct Place {
   int64_t last_lanes;
 };
 
-// Applies a stage to a tile that has been written to `values`.
-void apply_in_memory(const Stage& stage, const Store& store, const Place& place, int pixels,
-                     int vectors, float* values);
+HWY_INLINE Vector rescale(Vector v, Vector scale, const Stage& stage) {
+  return hn::Round(hn::Min(hn::Max(hn::Mul(v, scale), splat(stage.low)), splat(stage.high)));
+}
 
-template <int Pixels, int Vectors>
+HWY_INLINE Vector weighted_add(Vector v, Vector operand, const Stage& stage) {
+  return hn::MulAdd(v, splat(stage.slope[0]), hn::Mul(operand, splat(stage.offset[0])));
+}
+
+// A tile that has been written to memory, for work too long or too rare to inline into every tile.
+struct Spilled {
+  float* values;  // [pixel][vector][lane]
+  int pixels;
+  int vectors;
+  Place place;
+};
+
+void apply_spilled(const LaneStage& stage, const Store& to, const Spilled& tile);
+void write_spilled(const Store& to, const Spilled& tile);
+void finish_spilled(const Store& to, const Spilled& tile);
+
+template <int Height, int Width>
 class Tile {
  public:
   HWY_INLINE Vector& at(int pixel, int vector) { return values_[pixel][vector]; }
@@ -57,93 +73,116 @@ class Tile {
   // Sets each element to `make(pixel, vector)`.
   template <class Make>
   HWY_INLINE void fill(const Make& make) {
-    unroll<Vectors>(
-        [&](auto v) HWY_ATTR { unroll<Pixels>([&](auto p) HWY_ATTR { at(p, v) = make(p, v); }); });
+    unroll<Width>(
+        [&](auto v) HWY_ATTR { unroll<Height>([&](auto p) HWY_ATTR { at(p, v) = make(p, v); }); });
   }
 
-  // Sets each element to `combine(element, other)`, where `other` comes from a table of pixels.
-  template <class Combine>
-  HWY_INLINE void merge(const float* const* pixels, Place place, const Combine& combine) {
-    const auto merge_by = [&](const auto& load_last) HWY_ATTR {
-      unroll<Pixels>([&](auto p) HWY_ATTR {
-        const float* from = pixels[place.pixel + p] + place.channel;
-        unroll<Vectors>([&](auto v) HWY_ATTR {
-          const float* address = from + v * kLanes;
-          at(p, v) = combine(at(p, v), v + 1 < Vectors ? load(address) : load_last(address), p);
-        });
-      });
-    };
-    if (HWY_LIKELY(place.last_lanes == kLanes)) {
-      merge_by([](const float* from) HWY_ATTR { return load(from); });
-    } else {
-      merge_by([&](const float* from) HWY_ATTR { return load_first(from, place.last_lanes); });
-    }
+  // Sets each element to `combine(element, other, pixel)`, with `other` read from `pixels`.
+  template <class Format, class Combine>
+  HWY_INLINE void merge(const Format& format, Pixels pixels, Place place, const Combine& combine) {
+    visit(pixels, place, [&](Vector& v, int p, auto pixel, int64_t channel, auto count) HWY_ATTR {
+      v = combine(v, format.read(pixel, channel, count), p);
+    });
+  }
+
+  template <class Format>
+  HWY_INLINE void write(const Format& format, std::byte* const* pixels, Place place) {
+    visit(pixels, place,
+          [&](Vector& v, int /*p*/, auto pixel, int64_t channel, auto count)
+              HWY_ATTR { format.write(v, pixel, channel, count); });
   }
 
   // The epilogue.
   HWY_INLINE void finish(const Store& to, Place place) {
-    for (const Stage& stage : to.stages) apply(stage, to, place);
-
-    float* const* pixels = to.pixels + place.pixel;
-    const auto write_by = [&](const auto& store_last) HWY_ATTR {
-      unroll<Pixels>([&](auto p) HWY_ATTR {
-        float* pixel = pixels[p] + place.channel;
-        unroll<Vectors - 1>([&](auto v) HWY_ATTR { store(at(p, v), pixel + v * kLanes); });
-        store_last(at(p, Vectors - 1), pixel + (Vectors - 1) * kLanes);
-      });
-    };
-    if (HWY_LIKELY(place.last_lanes == kLanes)) {
-      write_by([](Vector v, float* address) HWY_ATTR { store(v, address); });
+    for (const LaneStage& stage : to.stages) apply(stage, to, place);
+    if (to.element.dtype == DType::f32 || to.element.dtype == DType::i32) {
+      write(WordFormat(), to.pixels, place);
+    } else if (to.element.is_byte()) {
+      write(ByteFormat(to.element), to.pixels, place);
     } else {
-      write_by([&](Vector v, float* address)
-                   HWY_ATTR { store_first(v, address, place.last_lanes); });
+      spill(place, [&](const Spilled& tile) HWY_ATTR { write_spilled(to, tile); });
     }
+  }
+
+  // The same out of line, for the short tiles that end a row.
+  HWY_INLINE void finish_rarely(const Store& to, Place place) {
+    spill(place, [&](const Spilled& tile) HWY_ATTR { finish_spilled(to, tile); });
   }
 
  private:
-  HWY_INLINE void apply(const Stage& stage, const Store& to, Place place) {
-    const auto parameter = [&](const std::vector<float>& values, int v) HWY_ATTR {
-      return load(values.data() + place.channel * stage.step + v * kLanes);
+  // Calls `body(element, pixel index, pixel, channel, lanes)` for each element.
+  template <class Pixel, class Body>
+  HWY_INLINE void visit(const Pixel* pixels, Place place, const Body& body) {
+    const auto visit_all = [&](auto last_lanes) HWY_ATTR {
+      unroll<Height>([&](auto p) HWY_ATTR {
+        const Pixel pixel = pixels[place.pixel + p];
+        unroll<Width - 1>([&](auto v) HWY_ATTR {
+          body(at(p, v), p, pixel, place.channel + v * kLanes, Whole());
+        });
+        body(at(p, Width - 1), p, pixel, place.channel + (Width - 1) * kLanes, last_lanes);
+      });
     };
-    using enum Stage::Kind;
-    if (stage.kind == clamp) {
-      const Vector low = splat(stage.low);
-      const Vector high = splat(stage.high);
-      fill([&](int p, int v) HWY_ATTR { return HWY_NAMESPACE::clamp(at(p, v), low, high); });
-    } else if (stage.kind == add && !stage.spread) {
-      merge(to.operands[stage.operand], place,
-            [](Vector a, Vector b, int /*pixel*/) HWY_ATTR { return hn::Add(a, b); });
-    } else if (stage.kind == prelu) {
-      fill([&](int p, int v) HWY_ATTR {
-        return hn::IfNegativeThenElse(at(p, v), hn::Mul(at(p, v), parameter(stage.slope, v)),
-                                      at(p, v));
+    HWY_LIKELY(place.last_lanes == kLanes) ? visit_all(Whole()) : visit_all(place.last_lanes);
+  }
+
+  template <class Work>
+  HWY_INLINE void spill(Place place, const Work& work) {
+    std::array<float, kLanes * Height * Width> values;
+    const auto slot = [&](int p, int v) HWY_ATTR { return &values[(p * Width + v) * kLanes]; };
+    unroll<Height>([&](auto p) HWY_ATTR {
+      unroll<Width>([&](auto v) HWY_ATTR { store(at(p, v), slot(p, v)); });
+    });
+    work({values.data(), Height, Width, {place.pixel, place.channel, place.last_lanes}});
+    fill([&](int p, int v) HWY_ATTR { return load(slot(p, v)); });
+  }
+
+  // The cheap and common stages are here, most common first.
+  HWY_INLINE void apply(const LaneStage& stage, const Store& to, Place place) {
+    const auto lanes = [&](const std::vector<float>& list, int v) HWY_ATTR {
+      return load(list.data() + place.channel * stage.step + v * kLanes);
+    };
+    const auto update = [&](const auto& function) HWY_ATTR {
+      fill([&](int p, int v) HWY_ATTR { return function(at(p, v), v); });
+    };
+    const auto combine = [&](const auto& format, const auto& function) HWY_ATTR {
+      merge(format, to.operands[stage.operand], place,
+            [&](Vector a, Vector b, int /*pixel*/) HWY_ATTR { return function(a, b); });
+    };
+    const auto reads_f32 = [&] { return !stage.spread && stage.element.dtype == DType::f32; };
+
+    using Kind = Stage::Kind;
+    if (stage.kind == Kind::clamp) {
+      update([&](Vector x, int) HWY_ATTR { return clamp(x, splat(stage.low), splat(stage.high)); });
+    } else if (stage.kind == Kind::sums_to_float) {
+      update([](Vector x, int) HWY_ATTR { return hn::ConvertTo(Floats(), as_sums(x)); });
+    } else if (stage.kind == Kind::rescale) {
+      update([&](Vector x, int v) HWY_ATTR { return rescale(x, lanes(stage.slope, v), stage); });
+    } else if (stage.kind == Kind::add && reads_f32()) {
+      combine(WordFormat(), [](Vector a, Vector b) HWY_ATTR { return hn::Add(a, b); });
+    } else if (stage.kind == Kind::affine) {
+      update([&](Vector x, int v) HWY_ATTR {
+        return hn::Add(hn::Mul(x, lanes(stage.slope, v)), lanes(stage.offset, v));
       });
-    } else if (stage.kind == affine) {
-      fill([&](int p, int v) HWY_ATTR {
-        return hn::MulAdd(at(p, v), parameter(stage.slope, v), parameter(stage.offset, v));
+    } else if (stage.kind == Kind::prelu) {
+      update([&](Vector x, int v) HWY_ATTR {
+        return hn::IfNegativeThenElse(x, hn::Mul(x, lanes(stage.slope, v)), x);
       });
-    } else if (stage.kind == hard_swish) {
-      fill([&](int p, int v) HWY_ATTR {
-        const Vector gate = hn::MulAdd(at(p, v), splat(1.0F / 6), splat(0.5F));
-        return hn::Mul(at(p, v), hn::Min(hn::Max(gate, splat(0)), splat(1)));
+    } else if (stage.kind == Kind::hard_swish) {
+      update([](Vector x, int) HWY_ATTR {
+        const Vector gate = hn::MulAdd(x, splat(1.0F / 6), splat(0.5F));
+        return hn::Mul(x, hn::Min(hn::Max(gate, splat(0)), splat(1)));
       });
-    } else if (stage.kind == multiply && !stage.spread) {
-      merge(to.operands[stage.operand], place,
-            [](Vector a, Vector b, int /*pixel*/) HWY_ATTR { return hn::Mul(a, b); });
+    } else if (stage.kind == Kind::weighted_add && !stage.spread && place.last_lanes == kLanes) {
+      combine(ByteFormat(stage.element),
+              [&](Vector a, Vector b) HWY_ATTR { return weighted_add(a, b, stage); });
+    } else if (stage.kind == Kind::multiply && reads_f32()) {
+      combine(WordFormat(), [](Vector a, Vector b) HWY_ATTR { return hn::Mul(a, b); });
     } else {
-      std::array<float, kLanes * Pixels * Vectors> values;
-      const auto slot = [&](int p, int v) HWY_ATTR { return &values[(p * Vectors + v) * kLanes]; };
-      unroll<Pixels>([&](auto p) HWY_ATTR {
-        unroll<Vectors>([&](auto v) HWY_ATTR { store(at(p, v), slot(p, v)); });
-      });
-      // A copy, or taking its address would keep `place` in memory on the common paths too.
-      apply_in_memory(stage, to, {place.pixel, place.channel, place.last_lanes}, Pixels, Vectors,
-                      values.data());
-      fill([&](int p, int v) HWY_ATTR { return load(slot(p, v)); });
+      spill(place, [&](const Spilled& tile) HWY_ATTR { apply_spilled(stage, to, tile); });
     }
   }
 
-  std::array<std::array<Vector, Vectors>, Pixels> values_;
+  std::array<std::array<Vector, Width>, Height> values_;
 };
 
 }  // namespace inlay::ops::cpu::HWY_NAMESPACE

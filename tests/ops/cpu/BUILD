@@ -8,5 +8,11 @@ inlay_test(
 
 inlay_test(
     name = "layers_test",
+    size = "medium",
+    deps = ["//tests/support:networks"],
+)
+
+inlay_test(
+    name = "known_cases_test",
     deps = ["//tests/support:networks"],
 )

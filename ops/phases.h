@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "graph/geometry.h"
-#include "ops/box.h"
-#include "ops/cpu/image.h"
+#include "ops/filter.h"
+#include "ops/lattice.h"
 
-namespace inlay::ops::cpu {
+namespace inlay::ops {
 
 // One phase, or neighbouring phases whose windows cover the same inputs.
 struct PhaseRun {
@@ -36,4 +36,9 @@ struct PhaseRun {
 // Every phase that has outputs: each alone, or merged into the longest possible runs.
 std::vector<PhaseRun> phases_of(const graph::Axis& axis, bool merged);
 
-}  // namespace inlay::ops::cpu
+// The taps of a deconvolution that a pair of runs uses, with a column for each of their phases and
+// each output channel.
+Filter phase_filter(const Filter& whole, int64_t kernel_width, const PhaseRun& y,
+                    const PhaseRun& x);
+
+}  // namespace inlay::ops

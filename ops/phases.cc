@@ -1,8 +1,8 @@
-#include "ops/cpu/phases.h"
+#include "ops/phases.h"
 
 #include <numeric>
 
-namespace inlay::ops::cpu {
+namespace inlay::ops {
 
 // Before cropping, position `q * stride + phase` gets input `q - (tap * dilation - phase) / stride`
 // through each tap for which that division is exact.
@@ -37,4 +37,25 @@ std::vector<PhaseRun> phases_of(const graph::Axis& axis, bool merged) {
   return runs;
 }
 
-}  // namespace inlay::ops::cpu
+Filter phase_filter(const Filter& whole, int64_t kernel_width, const PhaseRun& y,
+                    const PhaseRun& x) {
+  Filter filter = whole;
+  filter.taps.clear();
+  filter.columns.clear();
+  for (int64_t ky = 0; ky < y.window.kernel; ++ky) {
+    for (int64_t kx = 0; kx < x.window.kernel; ++kx) {
+      filter.taps.push_back(-ky * y.tap_step * kernel_width - kx * x.tap_step);
+    }
+  }
+  for (const int64_t last_y : y.last_taps) {
+    for (const int64_t last_x : x.last_taps) {
+      for (Filter::Column column : whole.columns) {
+        column.offset += last_y * kernel_width + last_x;
+        filter.columns.push_back(column);
+      }
+    }
+  }
+  return filter;
+}
+
+}  // namespace inlay::ops

@@ -1,0 +1,46 @@
+// The element types that tuned kernels work on, and reading them from constants.
+
+#pragma once
+
+#include <hwy/base.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "graph/constant.h"
+#include "ops/stage.h"
+
+namespace inlay::ops {
+
+// Whether it is f32, f16, or bytes with at most one scale.
+bool is_stage_type(const TensorType& type);
+
+Element element_of(const TensorType& type);
+
+// The bytes of `count` elements that all hold `value`, which is centred if they are quantised.
+// Bytes saturate.
+std::vector<std::byte> filled_with(float value, Element element, int64_t count);
+
+// Calls `visit(read)`, where `read(index)` gives an element's stored number as an f32. The
+// constant's type must be one of those above.
+template <class Visit>
+void with_reader(const graph::Constant& constant, const Visit& visit) {
+  const auto as = [&]<class T>(T /*type*/) {
+    visit([&](int64_t index) { return hwy::ConvertScalarTo<float>(constant.at<T>(index)); });
+  };
+  switch (constant.dtype()) {
+    case DType::f16:
+      return as(hwy::float16_t());
+    case DType::u8:
+      return as(uint8_t());
+    case DType::i8:
+      return as(int8_t());
+    default:
+      return as(float());
+  }
+}
+
+std::vector<float> floats_of(const graph::Constant& constant);
+
+}  // namespace inlay::ops

@@ -1,0 +1,57 @@
+#include "ops/rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace inlay::ops {
+
+std::optional<Decline> decline_any(const Request& request) {
+  const graph::Graph& graph = request.graph;
+  const graph::Node& node = request.node();
+  if (element_count(graph.sizes(node.inputs[0])) == 0 ||
+      element_count(graph.sizes(node.output)) == 0) {
+    return Decline{"a tensor is empty"};
+  }
+  if (!graph::is_any_of<graph::Conv, graph::Deconv, graph::MatMul>(node.op)) return std::nullopt;
+  for (const graph::LinearOperand operand : {graph::kWeights, graph::kBias, graph::kScale}) {
+    const graph::ValueId id = node.input(operand);
+    if (id != graph::kAbsent && graph.constant(id) == nullptr) {
+      return Decline{fmt::format("'{}' is not a constant", graph.value(id).name)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Decline> decline_pointwise(const graph::Geometry& geometry) {
+  const auto& [y, x] = geometry;
+  if (y.kernel != 1 || x.kernel != 1) {
+    return Decline{fmt::format("the kernel is {}x{}, not 1x1", y.kernel, x.kernel)};
+  }
+  if (y.stride != 1 || x.stride != 1) {
+    return Decline{fmt::format("the stride is {}x{}, not 1", y.stride, x.stride)};
+  }
+  if (y.output != y.input || x.output != x.input) return Decline{"the input is padded"};
+  return std::nullopt;
+}
+
+std::optional<Decline> decline_depthwise(const Filter& filter) {
+  if (filter.is_depthwise()) return std::nullopt;
+  return Decline{fmt::format("a group has {} inputs and {} outputs, not one of each", filter.depth,
+                             std::ssize(filter.columns) / filter.groups)};
+}
+
+bool taps_tile_the_output(const graph::Geometry& geometry) {
+  const auto tiles = [](const graph::Axis& axis) {
+    return axis.kernel == axis.stride && axis.extent() == axis.kernel;
+  };
+  return tiles(geometry.y) && tiles(geometry.x);
+}
+
+bool reduces_spatial_axes(const graph::Reduce& op, size_t rank) {
+  return (rank == 3 || rank == 4) && op.axes.size() == rank - 2 &&
+         std::ranges::all_of(op.axes,
+                             [&](int64_t axis) { return graph::resolve_axis(axis, rank) >= 2; });
+}
+
+}  // namespace inlay::ops

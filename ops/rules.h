@@ -1,0 +1,26 @@
+// When the methods that every back end has can apply. Each rule returns why not, or nothing.
+
+#pragma once
+
+#include <optional>
+
+#include "graph/geometry.h"
+#include "ops/filter.h"
+#include "ops/method.h"
+
+namespace inlay::ops {
+
+// What no tuned method takes: an empty tensor, or a layer whose weights are not constant.
+std::optional<Decline> decline_any(const Request& request);
+
+std::optional<Decline> decline_pointwise(const graph::Geometry& geometry);
+std::optional<Decline> decline_depthwise(const Filter& filter);
+
+// Whether a deconvolution's kernel equals its stride, so that each output has exactly one tap.
+// Its method is then `gemm`.
+bool taps_tile_the_output(const graph::Geometry& geometry);
+
+// Whether a Reduce is global pooling, over the spatial axes of a channels-first tensor.
+bool reduces_spatial_axes(const graph::Reduce& op, size_t rank);
+
+}  // namespace inlay::ops
