@@ -11,9 +11,9 @@ STARLARK='(^|[/.])(BUILD|WORKSPACE|bzl)$'
 SHELL_SCRIPTS='\.sh$|^(dev|inlay|\.ci/run)$'
 PYTHON='\.py$'
 
-# Loading the C++ rules from rules_cc, as these warnings ask, would need a download.
+# Loading rules from rules_cc and rules_shell, as these warnings ask, would need a download.
 BUILDIFIER_WARNINGS=-native-cc-binary,-native-cc-import,-native-cc-library,-native-cc-test
-BUILDIFIER_WARNINGS+=,-native-cc-shared-library,-native-cc-toolchain
+BUILDIFIER_WARNINGS+=,-native-cc-shared-library,-native-cc-toolchain,-native-sh-binary
 
 failed=()
 
