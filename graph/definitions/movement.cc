@@ -1,12 +1,12 @@
 // The operators that join, extend or pick from tensors of any element type.
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "base/fail.h"
+#include "graph/axes.h"
 #include "graph/definitions/checks.h"
 #include "graph/definitions/dims.h"
 #include "graph/definitions/operands.h"
@@ -29,12 +29,6 @@ Dim padded(const Dim& size, int64_t before, int64_t after, Pad::Mode mode) {
   require(result == 0 || (result > 0 && (kept > 0 || mode == Pad::Mode::constant)),
           "pads of {} and {} leave nothing of an axis of {}", before, after, size.size);
   return result;
-}
-
-Sizes first_axes(int64_t count) {
-  Sizes axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
 }
 
 // Every axis stays as it is, except these.

@@ -2,12 +2,14 @@
 // its result is transposed instead. Two that meet become one, or none.
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
+#include "graph/axes.h"
 #include "graph/passes/passes.h"
 #include "graph/passes/rewriter.h"
 
@@ -53,7 +55,7 @@ std::optional<Sizes> sizes_transposed_in_place(const Constant& constant, const P
   return permuted(sizes, axes);
 }
 
-// An operand of an elementwise node or a Concat, transposed. Nothing, if that would take a copy.
+// A data operand, transposed. Nothing, if that would take a copy.
 std::optional<ValueId> transposed_operand(Graph& graph, ValueId id, const Permutation& axes) {
   const Value value = graph.value(id);
   if (value.constant) {
@@ -63,68 +65,146 @@ std::optional<ValueId> transposed_operand(Graph& graph, ValueId id, const Permut
                               value.type.quantization);
   }
   if (value.type.shape.size() < axes.size()) {
-    Sizes leading(axes.size() - value.type.shape.size());
-    std::iota(leading.begin(), leading.end(), 0);
+    const Sizes leading = first_axes(std::ssize(axes) - std::ssize(value.type.shape));
     id = graph.add_node(value.name + "/unsqueezed", Unsqueeze{leading}, {id});
   }
   return transposed(graph, id, axes, value.name + "/transposed");
 }
 
-// Computes the node's output as `op` of `inputs`, transposed by `axes`.
-ValueId add_then_transpose(Rewriter& rewriter, const Node& node, Op op, std::vector<ValueId> inputs,
-                           const Permutation& axes) {
-  const ValueId result = rewriter.add_in_place_of(node, std::move(op), std::move(inputs));
-  return transposed(rewriter.graph(), result, axes, node.name + "/transposed");
+// Replaces a constant operand that has one or more rounds of an entry for each axis. False if the
+// operand is computed.
+bool reorder_list(Graph& graph, Node& node, size_t operand, const Permutation& axes) {
+  if (node.input(operand) == kAbsent) return true;
+  const Value list = graph.value(node.input(operand));
+  if (!list.constant) return false;
+  const auto reordered = [&](const auto& entries) {
+    auto result = entries;
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const size_t axis = i % axes.size();
+      result[i - axis + axes[axis]] = entries[i];
+    }
+    return Constant::of(list.constant->sizes(), result);
+  };
+  node.inputs[operand] = graph.add_constant(list.name, list.type.dtype == DType::f32
+                                                           ? reordered(list.constant->floats())
+                                                           : reordered(list.constant->integers()));
+  return true;
 }
 
-ValueId make_channels_first(Rewriter& rewriter, const Node& node) {
+// Makes a node speak of the axes that its data had before being transposed by `axes`. A visit
+// returns false if it cannot.
+struct Renumberer {
+  Graph& graph;
+  Node& node;
+  const Permutation& axes;
+
+  void renumber(int64_t& axis) const { axis = axes[resolve_axis(axis, axes.size())]; }
+
+  bool operator()(auto& /*op*/) const { return is_elementwise(node.op); }
+  bool operator()(Pad& /*op*/) const { return reorder_list(graph, node, 1, axes); }
+  bool operator()(Resize& /*op*/) const {
+    return reorder_list(graph, node, 1, axes) && reorder_list(graph, node, 2, axes);
+  }
+  bool operator()(Concat& op) const {
+    renumber(op.axis);
+    return true;
+  }
+  bool operator()(Softmax& op) const {
+    renumber(op.axis);
+    return true;
+  }
+  bool operator()(Reduce& op) const {
+    for (int64_t& axis : op.axes) renumber(axis);
+    return true;
+  }
+  bool operator()(Requantize& op) const {
+    // With no per-channel operand, the axis need not exist.
+    if (op.axis >= -std::ssize(axes) && op.axis < std::ssize(axes)) renumber(op.axis);
+    return true;
+  }
+  bool operator()(Slice& /*op*/) const {
+    constexpr size_t kAxes = 3;
+    const Constant* starts = graph.constant(node.input(1));
+    const Constant* given = graph.constant(node.input(kAxes));
+    if (starts == nullptr || (given == nullptr && node.input(kAxes) != kAbsent)) return false;
+    Sizes sliced = given != nullptr ? given->integers() : first_axes(starts->count());
+    for (int64_t& axis : sliced) renumber(axis);
+    node.inputs.resize(std::max(node.inputs.size(), kAxes + 1));
+    node.inputs[kAxes] =
+        graph.add_constant(node.name + "/axes", Constant::of({std::ssize(sliced)}, sliced));
+    return true;
+  }
+};
+
+// How many of a node's leading operands are data, rather than parameters.
+size_t count_data_operands(const Node& node) {
+  return is_any_of<Binary, Concat>(node.op) ? node.inputs.size() : 1;
+}
+
+// What is left of a permutation in the node's output, which may have fewer axes.
+Permutation permutation_after(const Node& node, const Permutation& axes) {
+  const auto* reduce = op_if<Reduce>(&node);
+  if (reduce == nullptr || reduce->keep_axes) return axes;
+  Permutation kept;
+  for (const int64_t axis : axes) {
+    if (std::ranges::count(reduce->axes, axis) > 0) continue;
+    const auto is_before = [&](int64_t dropped) { return dropped < axis; };
+    kept.push_back(axis - std::ranges::count_if(reduce->axes, is_before));
+  }
+  return kept;
+}
+
+// Adds `node`, and transposes its result.
+ValueId add_then_transpose(Graph& graph, const Node& node, const Permutation& axes) {
+  const ValueId result = graph.add_node(node, graph.value(node.output).name);
+  return transposed(graph, result, axes, node.name + "/transposed");
+}
+
+// The node's output, computed in another order of axes and then transposed by `axes`.
+std::optional<ValueId> with_transpose_last(Graph& graph, Node node, const Permutation& axes) {
+  if (!std::visit(Renumberer{graph, node, axes}, node.op)) return std::nullopt;
+  for (size_t i = 0; i < count_data_operands(node); ++i) {
+    const std::optional<ValueId> input = transposed_operand(graph, node.inputs[i], inverse(axes));
+    if (!input) return std::nullopt;
+    node.inputs[i] = *input;
+  }
+  return add_then_transpose(graph, node, permutation_after(node, axes));
+}
+
+ValueId make_channels_first(Rewriter& rewriter, Node node) {
   Graph& graph = rewriter.graph();
   const bool one_dimensional = graph.value(node.output).type.shape.size() == 3;
   const Permutation to_first = one_dimensional ? Permutation{0, 2, 1} : Permutation{0, 3, 1, 2};
-  Op op = node.op;
-  window_of(op)->layout = Layout::nchw;
-  std::vector<ValueId> inputs = node.inputs;
-  inputs[kInput] = transposed(graph, inputs[kInput], to_first, node.name + "/channels_first");
-  return add_then_transpose(rewriter, node, op, inputs, inverse(to_first));
+  ValueId& x = node.inputs[kInput];
+  // No transpose has drifted past a Pad of the model's input. One between them would stop a fold.
+  if (op_if<Pad>(graph.producer(x)) != nullptr && !rewriter.is_shared(x)) {
+    x = with_transpose_last(graph, *graph.producer(x), inverse(to_first)).value_or(x);
+  }
+  x = transposed(graph, x, to_first, node.name + "/channels_first");
+  window_of(node.op)->layout = Layout::nchw;
+  return add_then_transpose(graph, node, inverse(to_first));
 }
 
-// How the first of the node's transposed operands was transposed, among those of full rank.
+// How the first of the node's transposed data operands was transposed, among those of full rank.
 std::optional<Permutation> permutation_before(const Graph& graph, const Node& node) {
   const size_t rank = graph.value(node.output).type.shape.size();
-  for (const ValueId id : node.inputs) {
+  for (const ValueId id : std::span(node.inputs).first(count_data_operands(node))) {
     const auto* transpose = op_if<Transpose>(graph.producer(id));
-    if (transpose != nullptr && transpose->axes.size() == rank) return permutation_of(*transpose);
+    if (transpose != nullptr && transpose->axes.size() >= rank) return permutation_of(*transpose);
   }
   return std::nullopt;
 }
 
-std::optional<ValueId> move_transpose_past(Rewriter& rewriter, const Node& node) {
-  const std::optional<Permutation> axes = permutation_before(rewriter.graph(), node);
-  if (!axes) return std::nullopt;
-  std::vector<ValueId> inputs;
-  for (const ValueId id : node.inputs) {
-    const std::optional<ValueId> input = transposed_operand(rewriter.graph(), id, inverse(*axes));
-    if (!input) return std::nullopt;
-    inputs.push_back(*input);
-  }
-  Op op = node.op;
-  if (auto* concat = std::get_if<Concat>(&op)) {
-    concat->axis = (*axes)[resolve_axis(concat->axis, axes->size())];
-  }
-  return add_then_transpose(rewriter, node, op, inputs, *axes);
-}
-
 std::optional<ValueId> lower(Rewriter& rewriter, const Node& node) {
+  Graph& graph = rewriter.graph();
   if (const auto* transpose = op_if<Transpose>(&node)) {
-    return transposed(rewriter.graph(), node.inputs[0], permutation_of(*transpose), node.name);
+    return transposed(graph, node.inputs[0], permutation_of(*transpose), node.name);
   }
   if (const Window* window = window_of(node.op); window && window->layout == Layout::nhwc) {
     return make_channels_first(rewriter, node);
   }
-  if (is_any_of<Unary, Clamp, Binary, Cast, Quantize, Dequantize, Concat>(node.op)) {
-    return move_transpose_past(rewriter, node);
-  }
-  return std::nullopt;
+  const std::optional<Permutation> axes = permutation_before(graph, node);
+  return axes ? with_transpose_last(graph, node, *axes) : std::nullopt;
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
                  const Evaluator& evaluate);
 
 // Leaves only channels-first windows, by wrapping the others in transposes and cancelling those
-// that meet, also across elementwise nodes and concatenations. Kernels then know one order of
-// axes. It costs nothing at run time, since the planner makes a transpose a view.
+// that meet, also across elementwise nodes, Concat, Pad, Slice, Resize, Reduce and Softmax. Kernels
+// then know one order of axes. It costs nothing at run time: the planner makes a transpose a view.
 Graph lower_layouts(const Graph& graph);
 
 // Turns an activation that an exporter spelled out, such as x * clamp(x + 3, 0, 6) / 6, into a
@@ -49,10 +49,10 @@ Graph factor_shortcuts(const Graph& graph);
 
 // Turns each batch norm with constant statistics into a multiply and an add. Then folds constant
 // per-channel multiplies, divides, adds and subtracts into the scale and bias of the Conv, Deconv
-// or MatMul before them. Weights are neither read nor copied.
+// or MatMul before them. Weights are neither read nor copied. Quantised layers stay as they are.
 Graph fold_scales(const Graph& graph);
 
-// Folds a constant zero Pad of the spatial axes into the Conv after it.
+// Folds a Pad of the spatial axes with real zeros into the Conv after it.
 Graph fold_padding(const Graph& graph);
 
 // The four passes above, which make a specialised graph cheaper to run.

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <utility>
 
+#include "graph/encoding.h"
 #include "ops/reference/reference.h"
 
 namespace inlay::testing {
@@ -22,6 +24,12 @@ Constant floats(Sizes sizes, const Floats& elements) {
 }
 
 Constant list(const Sizes& elements) { return Constant::of({std::ssize(elements)}, elements); }
+
+Constant cast(const Constant& constant, DType dtype) {
+  Sketch g;
+  g.node(graph::Cast{dtype}, {g.fixed(constant)});
+  return ops::reference::evaluate(g, g.nodes()[0]);
+}
 
 Constant random_floats(const Sizes& sizes, std::mt19937& engine, float low, float high) {
   Floats elements(element_count(sizes));
@@ -39,8 +47,30 @@ ValueId Sketch::random(const Sizes& sizes, float low, float high) {
   return fixed(random_floats(sizes, engine_, low, high));
 }
 
+ValueId Sketch::stored(const Encoding& encoding, Sizes sizes, const Sizes& elements) {
+  return add_constant("stored", cast(Constant::of(std::move(sizes), elements), encoding.dtype),
+                      graph::encoded_type(encoding, {}).quantization);
+}
+
+ValueId Sketch::stored(const Encoding& encoding, const Sizes& sizes) {
+  return stored(encoding.dtype, {{encoding.scale}, {encoding.zero_point}}, sizes);
+}
+
+ValueId Sketch::stored(DType dtype, const Quantization& quantization, const Sizes& sizes) {
+  Sizes elements(element_count(sizes));
+  std::ranges::generate(elements, std::ref(engine_));
+  return add_constant("stored", cast(Constant::of(sizes, elements), dtype), quantization);
+}
+
 ValueId Sketch::node(graph::Op op, std::vector<ValueId> inputs) {
   return add_node(fmt::format("n{}", nodes().size()), std::move(op), std::move(inputs));
+}
+
+ValueId Sketch::node(graph::Op op, std::vector<ValueId> inputs, const Encoding& encoding) {
+  return add_node({.name = fmt::format("n{}", nodes().size()),
+                   .op = std::move(op),
+                   .inputs = std::move(inputs),
+                   .encoding = encoding});
 }
 
 ValueId Sketch::add(ValueId a, ValueId b) { return node(Binary{Binary::Kind::add}, {a, b}); }
@@ -66,22 +96,28 @@ std::string operators_of(const Graph& graph) {
 std::vector<Constant> run(const Graph& graph, const std::vector<Constant>& inputs) {
   std::map<ValueId, Constant> computed;
   for (size_t i = 0; i < inputs.size(); ++i) computed.emplace(graph.inputs()[i], inputs[i]);
-  const auto elements_of = [&](ValueId id) {
+  const auto value_of = [&](ValueId id) {
     return graph.constant(id) != nullptr ? *graph.constant(id) : computed.at(id);
   };
   for (const graph::Node& node : graph.nodes()) {
-    Graph alone("", graph.rounding());
+    Sketch alone(graph.rounding());
     graph::Node copy = node;
     for (ValueId& id : copy.inputs) {
       if (id == graph::kAbsent) continue;
-      id = alone.add_constant("", elements_of(id), graph.value(id).type.quantization);
+      id = alone.add_constant("operand", value_of(id), graph.value(id).type.quantization);
     }
     alone.add_node(copy);
     computed.emplace(node.output, ops::reference::evaluate(alone, alone.nodes()[0]));
   }
   std::vector<Constant> outputs;
-  for (const graph::Output& output : graph.outputs()) outputs.push_back(elements_of(output.value));
+  for (const graph::Output& output : graph.outputs()) outputs.push_back(value_of(output.value));
   return outputs;
+}
+
+Floats elements_of(const Sketch& sketch, ValueId value) {
+  Sketch copy = sketch;
+  copy.output(value);
+  return cast(run(copy, {}).back(), DType::f32).floats();
 }
 
 void check_close(const Floats& actual, const Floats& expected) {
@@ -105,7 +141,7 @@ void check_equivalent(const Graph& before, const Graph& after) {
   for (size_t i = 0; i < actual.size(); ++i) {
     CHECK(after.outputs()[i].name == before.outputs()[i].name);
     CHECK(to_string(actual[i].sizes()) == to_string(expected[i].sizes()));
-    check_close(actual[i].floats(), expected[i].floats());
+    check_close(cast(actual[i], DType::f32).floats(), cast(expected[i], DType::f32).floats());
   }
 }
 

@@ -14,17 +14,26 @@ using Floats = std::vector<float>;
 
 graph::Constant floats(Sizes sizes, const Floats& elements);
 graph::Constant list(const Sizes& elements);  // An i64 vector.
+graph::Constant cast(const graph::Constant& constant, DType dtype);
 graph::Constant random_floats(const Sizes& sizes, std::mt19937& engine, float low, float high);
 
 // A graph that names things itself: inputs x0, x1..., nodes n0, n1... and outputs y0, y1...
 class Sketch : public graph::Graph {
  public:
+  explicit Sketch(Rounding rounding = Rounding::floating) : Graph({}, rounding) {}
+
   graph::ValueId input(Shape shape, DType dtype = DType::f32);
   graph::ValueId fixed(const graph::Constant& constant);
   graph::ValueId number(float value) { return fixed(floats({}, {value})); }
   graph::ValueId random(const Sizes& sizes, float low = -1, float high = 1);
 
+  // Quantised constants: with these stored numbers, or with seeded ones from all of the range.
+  graph::ValueId stored(const Encoding& encoding, Sizes sizes, const Sizes& elements);
+  graph::ValueId stored(const Encoding& encoding, const Sizes& sizes);
+  graph::ValueId stored(DType dtype, const Quantization& quantization, const Sizes& sizes);
+
   graph::ValueId node(graph::Op op, std::vector<graph::ValueId> inputs);
+  graph::ValueId node(graph::Op op, std::vector<graph::ValueId> inputs, const Encoding& encoding);
   graph::ValueId add(graph::ValueId a, graph::ValueId b);
   graph::ValueId subtract(graph::ValueId a, graph::ValueId b);
   graph::ValueId multiply(graph::ValueId a, graph::ValueId b);
@@ -43,6 +52,9 @@ std::string operators_of(const graph::Graph& graph);
 // The outputs of a graph whose shapes are known.
 std::vector<graph::Constant> run(const graph::Graph& graph,
                                  const std::vector<graph::Constant>& inputs);
+
+// The elements of any value of a graph that has no inputs, as they are stored.
+Floats elements_of(const Sketch& sketch, graph::ValueId value);
 
 // Checks that the elements agree to rounding. A NaN agrees with a NaN.
 void check_close(const Floats& actual, const Floats& expected);

@@ -153,6 +153,66 @@ TEST_CASE("lowering keeps the declared order of elements") {
   check_equivalent(g, lower_layouts(g));
 }
 
+TEST_CASE("transposes cancel across all that lies between two windows") {
+  Sketch g;
+  const auto conv = [&](ValueId x) {
+    return g.node(Conv{kChannelsLast}, {x, g.random({3, g.sizes(x)[3], 2, 2})});
+  };
+  const auto sizes = [&](const Sizes& entries) { return g.fixed(list(entries)); };
+  const ValueId y = conv(g.input({2, 4, 5, 3}));
+  const auto check_across = [&](ValueId between, const std::string& operators) {
+    g.output(conv(between));
+    CHECK(operators_of(lower_layouts(g)) == "transpose conv " + operators + " conv transpose");
+    check_equivalent(g, lower_layouts(g));
+  };
+  SUBCASE("pad") { check_across(g.node(Pad{}, {y, sizes({0, 1, 2, 0, 0, 3, -1, 2})}), "pad"); }
+  SUBCASE("resize to sizes") {
+    check_across(g.node(Resize{Resize::Mode::linear}, {y, kAbsent, sizes({2, 7, 6, 3})}), "resize");
+  }
+  SUBCASE("resize by scales") {
+    check_across(g.node(Resize{}, {y, g.fixed(floats({4}, {1, 2, 1.5, 1}))}), "resize");
+  }
+  SUBCASE("reduce") { check_across(g.node(Reduce{.axes = {1, -1}}, {y}), "reduce_mean"); }
+  SUBCASE("softmax") { check_across(g.node(Softmax{}, {y}), "softmax"); }
+  SUBCASE("slice of the first axes") {
+    check_across(g.node(Slice{}, {y, sizes({0, 1, 2}), sizes({1, 3, 5})}), "slice");
+  }
+  SUBCASE("slice of given axes") {
+    check_across(g.node(Slice{}, {y, sizes({0}), sizes({3}), sizes({-1}), sizes({2})}), "slice");
+  }
+  SUBCASE("zero insertion") {
+    check_across(g.node(InsertZeros{{.strides = {2, 3}, .layout = Layout::nhwc}}, {y}),
+                 "insert_zeros");
+  }
+  SUBCASE("changes of type") {
+    const ValueId bytes = g.node(Quantize{}, {y}, {DType::i8, 0.25, 3});
+    const ValueId sums = g.node(Cast{DType::i32}, {bytes});
+    const ValueId scaled = g.node(Requantize{.kind = Requantize::Kind::floating, .axis = -1},
+                                  {sums, kAbsent, g.random({3})}, {DType::u8, 0.5, 100});
+    check_across(g.node(Dequantize{}, {scaled}), "quantize cast requantize dequantize");
+  }
+}
+
+TEST_CASE("a reduction that drops axes leaves only the transpose that is still needed") {
+  for (const auto& [axes, after] : std::map<Sizes, std::string>{
+           {{1, 2}, ""}, {{3}, ""}, {{1}, " transpose"}, {{0, -2}, " transpose"}}) {
+    Sketch g;
+    const ValueId y = g.node(Conv{kChannelsLast}, {g.input({2, 4, 5, 3}), g.random({6, 3, 1, 1})});
+    g.output(g.node(Reduce{.axes = axes, .keep_axes = false}, {y}));
+    CHECK(operators_of(lower_layouts(g)) == "transpose conv reduce_mean" + after);
+    check_equivalent(g, lower_layouts(g));
+  }
+}
+
+TEST_CASE("a pad of a channels-last input still folds after lowering") {
+  Sketch g;
+  const ValueId x = g.node(Pad{}, {g.input({1, 4, 5, 3}), g.fixed(list({0, 1, 2, 0, 0, 3, 0, 0}))});
+  g.output(g.node(Conv{{.layout = Layout::nhwc}}, {x, g.random({2, 3, 3, 3})}));
+  const Graph folded = fold_padding(lower_layouts(g));
+  CHECK(operators_of(folded) == "transpose conv transpose");
+  check_equivalent(g, folded);
+}
+
 TEST_CASE("chains") {
   Sketch g;
   const ValueId x = g.input({1, 2, 3});
@@ -181,6 +241,10 @@ TEST_CASE("chains") {
   SUBCASE("a follower may not broadcast the result") {
     g.output(g.add(first, g.random({4, 1, 1})));
     CHECK(chains_of(g) == "n0 n1");
+  }
+  SUBCASE("a follower may change the type") {
+    g.output(g.relu(g.node(Quantize{}, {first}, {DType::u8, 0.5, 3})));
+    CHECK(chains_of(g) == "n0+n1+n2");
   }
   SUBCASE("a view heads no chain") {
     g.output(g.relu(g.node(Flatten{}, {first})));
