@@ -93,7 +93,9 @@ inline double read(DType dtype, const std::byte* from) {
   return with_type(dtype, [&]<class T>(T) { return static_cast<double>(widen(load<T>(from))); });
 }
 
+// An f16 result is the f32 one, rounded.
 inline void write(DType dtype, std::byte* to, double value) {
+  if (dtype == DType::f16) value = static_cast<float>(value);
   with_type(dtype, [&]<class T>(T) { store(to, narrow<T>(value)); });
 }
 

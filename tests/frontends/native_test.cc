@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <random>
 #include <string>
 #include <string_view>
@@ -203,6 +204,31 @@ TEST_CASE("attributes keep their bits, and names need be neither distinct nor pl
       CHECK(node.inputs == graph.nodes()[i].inputs);
       CHECK(attributes_of(std::get<graph::Unary>(node.op)) ==
             attributes_of(std::get<graph::Unary>(graph.nodes()[i].op)));
+    }
+  }
+}
+
+TEST_CASE("encodings, methods and the rounding rule are kept") {
+  for (const Rounding rounding : {Rounding::floating, Rounding::fixed_point}) {
+    Graph graph("net", rounding);
+    const auto constant = [&](const char* name, auto element, std::optional<Quantization> scaling) {
+      return graph.add_constant(name, Constant::of({1, 1, 1}, std::vector{element}), scaling);
+    };
+    const ValueId x = graph.add_node({.op = graph::Quantize{},
+                                      .inputs = {constant("x", 5.0F, {})},
+                                      .encoding = Encoding{DType::u8, 1, 200}});
+    const ValueId y = graph.add_node({.op = graph::Conv{},
+                                      .inputs = {x, constant("w", int8_t{1}, {{{1}, {0}}})},
+                                      .encoding = Encoding{DType::i8, 4, -7},
+                                      .method = "im2col"});
+    graph.add_output("y", graph.add_node("real", graph::Dequantize{}, {y}));
+    for (const Graph& copy : round_trips(graph)) {
+      CHECK(copy.rounding() == rounding);
+      for (size_t i = 0; i < graph.nodes().size(); ++i) {
+        CHECK(copy.nodes().at(i).encoding == graph.nodes()[i].encoding);
+        CHECK(copy.nodes().at(i).method == graph.nodes()[i].method);
+      }
+      CHECK(evaluate(copy, 0, {}).floats().at(0) == (rounding == Rounding::floating ? 4 : 8));
     }
   }
 }

@@ -14,7 +14,13 @@ cc_library(
     ],
 )
 
-inlay_test(
-    name = "graph_test",
-    deps = [":sketch"],
-)
+[
+    inlay_test(
+        name = name,
+        deps = [":sketch"],
+    )
+    for name in [
+        "encoding_test",
+        "graph_test",
+    ]
+]

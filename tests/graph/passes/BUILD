@@ -13,5 +13,6 @@ load("//tests:test.bzl", "inlay_test")
         "make_integer_test",
         "passes_test",
         "simplify_test",
+        "types_test",
     ]
 ]
