@@ -58,7 +58,9 @@ Chooser::Chooser(const ops::Backend& backend, std::map<std::string, std::string>
     : backend_(backend), forced_(std::move(forced)) {}
 
 const std::string* Chooser::forced_method(const graph::Node& node) {
-  const std::string* method = nullptr;
+  // The reference back end has no methods to choose among, and so ignores the model's own wish.
+  const bool wished = !node.method.empty() && !backend_.methods.empty();
+  const std::string* method = wished ? &node.method : nullptr;
   for (const std::string& key : {std::string(graph::name_of(node.op)), node.name}) {
     if (const auto entry = forced_.find(key); entry != forced_.end()) {
       used_.insert(key);

@@ -22,7 +22,7 @@ struct Choice {
 
 class Chooser {
  public:
-  // `forced` is PlanOptions::methods.
+  // `forced` is PlanOptions::methods, which overrides Node::method.
   Chooser(const ops::Backend& backend, std::map<std::string, std::string> forced);
 
   // The choice may cover only the start of the request's chain.
