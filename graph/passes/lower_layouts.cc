@@ -200,6 +200,13 @@ std::optional<ValueId> lower(Rewriter& rewriter, const Node& node) {
   if (const auto* transpose = op_if<Transpose>(&node)) {
     return transposed(graph, node.inputs[0], permutation_of(*transpose), node.name);
   }
+  if (is_reshaping(node.op)) {
+    // One that changes nothing would still keep transposes apart, and cost a copy.
+    const Shape& shape = rewriter.graph().value(node.output).type.shape;
+    if (is_known(shape) && shape == rewriter.graph().value(node.inputs[0]).type.shape) {
+      return node.inputs[0];
+    }
+  }
   if (const Window* window = window_of(node.op); window && window->layout == Layout::nhwc) {
     return make_channels_first(rewriter, node);
   }
