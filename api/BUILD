@@ -4,6 +4,7 @@ cc_library(
     strip_include_prefix = "include",
     deps = [
         "//base:vocabulary",
+        "//frontends/dsl:headers",
         "//frontends/npy",
     ],
 )
@@ -13,6 +14,7 @@ cc_library(
     srcs = glob(["*.cc"]),
     implementation_deps = [
         "//base",
+        "//frontends/dsl",
         "//frontends/native",
         "//frontends/onnx",
         "//frontends/tflite",

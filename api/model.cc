@@ -57,16 +57,15 @@ graph::Graph read(const Bytes& bytes, const std::optional<fs::path>& path) {
 
 }  // namespace
 
-Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+Model::Model(const graph::Graph& graph) : state_(std::make_shared<State>(graph)) {}
 
 Model Model::load(const fs::path& path) {
   const Bytes bytes = Bytes::map(path);
-  return in_context(path.string(),
-                    [&] { return Model(std::make_shared<State>(read(bytes, path))); });
+  return in_context(path.string(), [&] { return Model(read(bytes, path)); });
 }
 
 Model Model::load(std::span<const std::byte> bytes) {
-  return Model(std::make_shared<State>(read(Bytes::copy_of(bytes), std::nullopt)));
+  return Model(read(Bytes::copy_of(bytes), std::nullopt));
 }
 
 void Model::save(const fs::path& path) const {

@@ -23,6 +23,7 @@ cc_library(
     testonly = True,
     hdrs = ["saved_network.h"],
     deps = [
+        "//api:inlay",
         "//frontends/native",
         "//tests/support:main",
         "//tests/support:networks",

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "frontends/native/native.h"
+#include "inlay/inlay.h"
 #include "tests/support/files.h"
 #include "tests/support/networks.h"
 
@@ -19,21 +20,16 @@ inline std::filesystem::path save(const Network& net, const char* name) {
 
 // From "image", 1x3x{height}x{width} with even sides, to 1x2x{height}x{width}.
 inline std::filesystem::path saved_segmenter() {
-  using namespace graph;
-  Network net;
-  const Window same = {.padding = Window::Padding::same_upper};
-  const Window halving = {.strides = {2, 2}};
-  const ValueId image = net.graph.add_input("image", {DType::f32, {1, 3, "height", "width"}});
-  const ValueId skip = net.add(Conv{same}, {image, net.constant({16, 3, 3, 3})});
-  ValueId y = net.add(Pool{.kernel = {2, 2}, .window = halving}, {skip});
-  y = net.add(Conv{same, 16}, {y, net.constant({16, 1, 3, 3})});
-  y = net.binary(Binary::Kind::multiply, y, net.add(Reduce{.axes = {2, 3}}, {y}));
-  const ValueId scales = net.graph.add_constant("scales", Constant::of<float>({4}, {1, 1, 2, 2}));
-  y = net.add(Concat{1}, {skip, net.add(Resize{Resize::Mode::linear}, {y, scales}),
-                          net.add(Deconv{halving}, {y, net.constant({16, 8, 2, 2})})});
-  y = net.add(Deconv{same}, {y, net.constant({40, 2, 3, 3}, 0.02F)});
-  net.output(net.add(Softmax{1}, {y}));
-  return save(net, "segmenter.inlay");
+  Net net("segmenter", seeded(1));
+  const Tensor image = net.input("image", DType::f32, {1, 3, "height", "width"});
+  const Tensor skip = image << Conv{.filters = 16, .kernel = 3, .padding = same};
+  Tensor y = skip << MaxPool{.kernel = 2} << Depthwise{.kernel = 3, .padding = same};
+  y = y * (y << GlobalAveragePool{.keep_axes = true});
+  y = concat({skip, y << Resize{.scale = 2, .mode = Resize::Mode::linear},
+              y << Deconv{.filters = 8, .kernel = 2, .stride = 2}});
+  net.output("mask", y << Deconv{.filters = 2, .kernel = 3, .padding = same} << Softmax{});
+  net.build().save(scratch_path("segmenter.inlay"));
+  return scratch_path("segmenter.inlay");
 }
 
 }  // namespace inlay::testing

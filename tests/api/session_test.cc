@@ -34,7 +34,7 @@ TEST_CASE("a model describes itself, and a plan makes its shapes concrete") {
   const Model model = Model::load(saved_segmenter());
   CHECK(to_string(model.inputs().at(0).type) == "f32 1x3x{height}x{width}");
   CHECK(model.summary().operators.at("deconv") == 2);
-  CHECK(model.summary().parameters == 432 + 144 + 4 + 512 + 720);
+  CHECK(model.summary().parameters == 432 + 144 + 4 + 512 + 720 + 42);  // The biases come last.
   CHECK(to_string(plan_for(model, 8).outputs().at(0).type) == "f32 1x2x8x8");
   check_error(ErrorCode::invalid, {"image"}, [&] { model.plan(); });
 }
@@ -99,7 +99,7 @@ TEST_CASE("wrong tensors are refused, and the session goes on") {
   refused("'image' must be f32, not u8", std::vector<uint8_t>(48), mask);
   refused("(48 elements), but has 47", Floats(47), mask);
   refused("but has 1x4x4x3", {image.data(), DType::f32, turned}, mask);
-  refused("output 'output0' was planned as 1x2x4x4", image, std::span(mask).first(8));
+  refused("output 'mask' was planned as 1x2x4x4", image, std::span(mask).first(8));
   refused("overlaps input 'image'", image, std::span(image).last(32));
   check_error(ErrorCode::invalid, {"1 input(s), but 0"}, [&] { session.run({}, {mask}); });
   CHECK(segment(session, 4) == segment(model, 4));

@@ -17,6 +17,10 @@
 
 namespace inlay {
 
+namespace graph {
+class Graph;
+}
+
 struct ModelSummary {
   std::string name;
   std::map<std::string, int64_t> operators;  // How many nodes each has.
@@ -45,10 +49,10 @@ class Model {
   // Checks the model against concrete shapes and decides how to run it. Allocates no tensors.
   Plan plan(const PlanOptions& options = {}) const;
 
-  struct State;
-
  private:
-  explicit Model(std::shared_ptr<const State> state);
+  friend class Net;
+  struct State;
+  explicit Model(const graph::Graph& graph);
 
   std::shared_ptr<const State> state_;
 };
