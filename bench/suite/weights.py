@@ -30,8 +30,8 @@ class Trained:
     """The weights of a model on the Hugging Face hub."""
 
     def __init__(self, repository: str) -> None:
-        path = hf_hub_download(repository, "model.safetensors", cache_dir=CACHE / "hub")
-        self._tensors = load_file(path)
+        self.path = hf_hub_download(repository, "model.safetensors", cache_dir=CACHE / "hub")
+        self._tensors = load_file(self.path)
 
     def get(self, name: str, shape: Shape, mean: float, deviation: float) -> Tensor:
         tensor = self._tensors[name]

@@ -1,0 +1,5 @@
+cc_binary(
+    name = "unet",
+    srcs = ["unet.cc"],
+    deps = ["//api:inlay"],
+)
