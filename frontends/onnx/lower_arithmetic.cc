@@ -85,8 +85,11 @@ void reduce(Node& node) {
   reduce.axes = node.moved_integers("axes", kAxesBecameInput, 1).value_or(Sizes{});
   const ValueId x = node.input(0);
   if (reduce.axes.empty() && none_means_all) reduce.axes = axis_range(0, node.rank(x));
-  if (reduce.axes.empty()) return node.produce(x);
-  node.produce(reduce, {x});
+  if (reduce.axes.empty()) {
+    node.produce(x);
+  } else {
+    node.produce(reduce, {x});
+  }
 }
 
 }  // namespace

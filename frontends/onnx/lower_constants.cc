@@ -52,8 +52,11 @@ void shape(Node& node) {
   const int64_t start = node.integer("start", 0);
   const int64_t end = node.integer("end", kToTheEnd);
   const ValueId whole = node.add_shape_of(node.input(0));
-  if (start == 0 && end == kToTheEnd) return node.produce(whole);
-  node.produce(graph::Slice{}, {whole, node.add_list({start}), node.add_list({end})});
+  if (start == 0 && end == kToTheEnd) {
+    node.produce(whole);
+  } else {
+    node.produce(graph::Slice{}, {whole, node.add_list({start}), node.add_list({end})});
+  }
 }
 
 }  // namespace

@@ -60,8 +60,11 @@ void cast(Node& node) {
   const graph::Cast cast{to_dtype(node.required<int64_t>("to"))};
   node.ignore({"saturate", "round_mode"});  // They concern only 8-bit floats.
   const ValueId x = node.input(0);
-  if (node.type(x).dtype == cast.to) return node.produce(x);
-  node.produce(cast, {x});
+  if (node.type(x).dtype == cast.to) {
+    node.produce(x);
+  } else {
+    node.produce(cast, {x});
+  }
 }
 
 void identity(Node& node) { node.produce(node.input(0)); }

@@ -134,7 +134,8 @@ void quantize_linear(Node& node) {
   require(!is_byte(node.type(x).dtype), "its input is {}, but must be floating point",
           to_string(node.type(x).dtype));
   if (!node.scope().is_constant(x)) {
-    return node.produce_as_is(graph::Quantize{}, {x}, read_encoding(node, 1, dtype));
+    node.produce_as_is(graph::Quantize{}, {x}, read_encoding(node, 1, dtype));
+    return;
   }
   const auto quantize = dtype == DType::u8 ? quantize_constant<uint8_t> : quantize_constant<int8_t>;
   node.produce(quantize(node.reals(x, "x"),
@@ -193,9 +194,12 @@ void qgemm(Node& node) {
   const ValueId a = read_operand(node, 0);
   const ValueId b = read_operand(node, 3, node.flag("transB") ? 0 : 1);
   const ValueId c = read_bias(node, 6, a, b, node.real("alpha", 1));
-  if (node.has_input(7)) return lower_as_twin(node, "Gemm", {a, b, c}, 7);
-  node.lower_as(find_lowering("", "Gemm"),
-                {kLastOpset, {dequantized(node, a), dequantized(node, b), c}});
+  if (node.has_input(7)) {
+    lower_as_twin(node, "Gemm", {a, b, c}, 7);
+  } else {
+    node.lower_as(find_lowering("", "Gemm"),
+                  {kLastOpset, {dequantized(node, a), dequantized(node, b), c}});
+  }
 }
 
 void qlinear_unary(Node& node, std::string_view twin, int64_t opset = kLastOpset) {

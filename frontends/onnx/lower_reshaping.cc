@@ -22,8 +22,11 @@ void squeeze(Node& node) {
   Sizes axes = node.moved_integers("axes", 13, 1).value_or(Sizes{});
   const ValueId x = node.input(0);
   if (axes.empty()) axes = frontends::axes_of_size_one(node.type(x).shape);
-  if (axes.empty()) return node.produce(x);
-  node.produce(graph::Squeeze{axes}, {x});
+  if (axes.empty()) {
+    node.produce(x);
+  } else {
+    node.produce(graph::Squeeze{axes}, {x});
+  }
 }
 
 void unsqueeze(Node& node) {

@@ -73,7 +73,10 @@ ValueId input_unless_empty(Node& node, size_t position) {
 }
 
 void resize(Node& node) {
-  if (node.opset() < 11) return upsample(node);
+  if (node.opset() < 11) {
+    upsample(node);
+    return;
+  }
   const Resize resize = read_resize(node);
   const ValueId x = node.input(0);
   ValueId scales = input_unless_empty(node, 2);
@@ -97,8 +100,9 @@ void pad(Node& node) {
   const ValueId x = node.input(0);
   if (node.opset() < 11) {
     const float fill = node.real("value", 0);
-    return node.produce(pad, {x, node.add_list(node.required<Sizes>("pads")),
-                              fill != 0 ? node.add_scalar(fill, node.type(x).dtype) : kAbsent});
+    node.produce(pad, {x, node.add_list(node.required<Sizes>("pads")),
+                       fill != 0 ? node.add_scalar(fill, node.type(x).dtype) : kAbsent});
+    return;
   }
 
   ValueId pads = node.input(1);

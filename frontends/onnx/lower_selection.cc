@@ -14,8 +14,8 @@ using graph::Binary;
 
 void concat(Node& node) {
   const graph::Concat concat{.axis = node.required<int64_t>("axis")};
-  std::vector<ValueId> parts;
-  for (size_t i = 0; i < node.input_count(); ++i) parts.push_back(node.input(i));
+  std::vector<ValueId> parts(node.input_count());
+  for (size_t i = 0; i < parts.size(); ++i) parts[i] = node.input(i);
   node.produce(concat, parts);
 }
 
@@ -26,8 +26,9 @@ void gather(Node& node) {
 
 void slice(Node& node) {
   if (node.opset() >= 10) {
-    return node.produce(graph::Slice{}, {node.input(0), node.input(1), node.input(2),
-                                         node.optional_input(3), node.optional_input(4)});
+    node.produce(graph::Slice{}, {node.input(0), node.input(1), node.input(2),
+                                  node.optional_input(3), node.optional_input(4)});
+    return;
   }
   const std::optional<Sizes> axes = node.find<Sizes>("axes");
   node.produce(graph::Slice{}, {node.input(0), node.add_list(node.required<Sizes>("starts")),
