@@ -6,34 +6,42 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import onnx
-
-from bench.engines import ENGINES, ONNX_RUNTIME
-from bench.engines.engine import Job
-from bench.floor import direct_flops, measure_peak_gflops
+from bench.engines import INLAY
+from bench.engines.engine import Engine, Job
+from bench.floor import measure_peak_gflops
+from bench.forms import Entry, write_forms
 from bench.results import Result
 from bench.suite import Model
-from bench.tensors import TOLERANCE, relative_error
+from bench.tensors import INT8_TOLERANCE, TOLERANCE, relative_error
 
 # Every engine makes the same number of runs: as many as would fill this time at the floor.
 TIMED_MS = 300
 LEAST_TIMED_RUNS = 3
 TIMED_RUNS_PER_WARMUP = 4
 
+# Without VNNI, some peers' fastest int8 kernels let 16-bit sums saturate. They are timed all the
+# same and the damage is reported, unless the output is no longer recognisable.
+DAMAGED_INT8_LIMIT = 0.25
+
 log = logging.getLogger(__name__)
 
 
 class MismatchError(Exception):
-    """An engine's output is not ONNX Runtime's, so its time would mean nothing."""
+    """An engine's output is wrong, so its time would mean nothing."""
 
 
 @dataclass(frozen=True)
 class Heat:
-    """A job that every engine does, and how they fared."""
+    """A model at one thread count, and how the engines fared."""
 
-    job: Job
+    entry: Entry
     result: Result
+
+    def job(self, engine: Engine) -> Job:
+        form = self.entry.forms[engine]
+        timed_runs = max(LEAST_TIMED_RUNS, round(TIMED_MS / self.result.floor_ms()))
+        warmup_runs = math.ceil(timed_runs / TIMED_RUNS_PER_WARMUP)
+        return Job(form.model, form.input, self.result.threads, warmup_runs, timed_runs)
 
 
 def compete(
@@ -46,32 +54,32 @@ def compete(
         _check(heat)
     for round_index in range(rounds):
         log.info("Round %d of %d", round_index + 1, rounds)
-        first = round_index % len(ENGINES)  # No engine always follows the same other.
         for heat in heats:
-            for engine in ENGINES[first:] + ENGINES[:first]:
-                heat.result.rounds.setdefault(engine.name, []).append(engine.measure(heat.job))
+            engines = list(heat.entry.forms)
+            first = round_index % len(engines)  # No engine always follows the same other.
+            for engine in engines[first:] + engines[:first]:
+                measurement = engine.measure(heat.job(engine))
+                heat.result.rounds.setdefault(engine.name, []).append(measurement)
     return [heat.result for heat in heats]
 
 
 def _set_up(model: Model, data: Path, peaks: dict[int, float], scratch: Path) -> Iterator[Heat]:
-    model_file, input_file = scratch / f"{model.name}.onnx", scratch / f"{model.name}.npy"
-    fixed = model.with_fixed_shape(data)
-    onnx.save(fixed, model_file)
-    np.save(input_file, model.make_input(data, model.shape))
-    flops = direct_flops(fixed)
+    entry = write_forms(model, data, scratch)
     for threads, peak_gflops in peaks.items():
-        result = Result(model.name, threads, flops, peak_gflops)
-        timed_runs = max(LEAST_TIMED_RUNS, round(TIMED_MS / result.floor_ms()))
-        warmup_runs = math.ceil(timed_runs / TIMED_RUNS_PER_WARMUP)
-        yield Heat(Job(model_file, input_file, threads, warmup_runs, timed_runs), result)
+        yield Heat(entry, Result(model.name, threads, entry.flops, peak_gflops))
 
 
 def _check(heat: Heat) -> None:
-    outputs = {engine.name: engine.infer(heat.job) for engine in ENGINES}
-    for name, output in outputs.items():
-        error = heat.result.errors[name] = relative_error(output, outputs[ONNX_RUNTIME.name])
-        if not error <= TOLERANCE:  # A NaN fails too.
+    result, oracle = heat.result, heat.entry.oracle
+    expected = oracle.infer(heat.job(INLAY))
+    for engine, form in heat.entry.forms.items():
+        output = form.in_model_layout(engine.infer(heat.job(engine)))
+        error = result.errors[engine.name] = relative_error(output, expected)
+        limit = TOLERANCE
+        if result.is_int8():
+            limit = INT8_TOLERANCE if engine is INLAY else DAMAGED_INT8_LIMIT
+        if not error <= limit:  # A NaN fails too.
             raise MismatchError(
-                f"{heat.result.model}, threads {heat.job.threads}: {name} differs from "
-                f"{ONNX_RUNTIME.name} by {error:.1e} of the norm; the limit is {TOLERANCE:.0e}"
+                f"{result.model}, threads {result.threads}: {engine.name} differs from "
+                f"{oracle.name} by {error:.1e} of the norm; the limit is {limit:.1e}"
             )

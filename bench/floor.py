@@ -2,8 +2,10 @@
 
 import math
 import subprocess
+from typing import Any
 
 import onnx
+from ai_edge_litert import schema_py_generated as schema
 
 from bench.paths import PEAK_PROGRAM
 
@@ -14,14 +16,18 @@ def measure_peak_gflops(threads: int) -> float:
     return sum(float(loop.communicate()[0]) for loop in loops)
 
 
-def direct_flops(model: onnx.ModelProto) -> int:
-    """Two for each product in the linear layers of a model whose input has a fixed shape."""
+def shapes_in(model: onnx.ModelProto) -> dict[str, list[int]]:
+    """Of every tensor in a model whose input has a fixed shape."""
     graph = onnx.shape_inference.infer_shapes(model, strict_mode=True, data_prop=True).graph
-    shapes: dict[str, list[int]] = {tensor.name: list(tensor.dims) for tensor in graph.initializer}
-    shapes |= {
+    return {tensor.name: list(tensor.dims) for tensor in graph.initializer} | {
         value.name: [dim.dim_value for dim in value.type.tensor_type.shape.dim]
         for value in (*graph.input, *graph.value_info, *graph.output)
     }
+
+
+def direct_flops(model: onnx.ModelProto) -> int:
+    """Two for each product in the linear layers of a model whose input has a fixed shape."""
+    shapes = shapes_in(model)
 
     def products(node: onnx.NodeProto) -> int:
         if node.op_type not in ("Conv", "ConvTranspose", "Gemm", "MatMul"):
@@ -37,4 +43,28 @@ def direct_flops(model: onnx.ModelProto) -> int:
             case _:
                 return math.prod(y) * x[-1]
 
-    return 2 * sum(products(node) for node in graph.node)
+    return 2 * sum(products(node) for node in model.graph.node)
+
+
+def direct_flops_of_tflite(file: bytes) -> int:
+    """The same, for a network whose linear layers are convolutions and deconvolutions."""
+    model = schema.ModelT.InitFromPackedBuf(file)
+    graph = model.subgraphs[0]
+
+    def products(operator: Any) -> int:
+        def count(tensor: int, axes: slice = slice(None)) -> int:
+            return math.prod(graph.tensors[tensor].shape[axes].tolist())
+
+        code = model.operatorCodes[operator.opcodeIndex]
+        x, y = operator.inputs[0], operator.outputs[0]
+        if code.customCode == b"Convolution2DTransposeBias":
+            return count(x) * count(operator.inputs[1], slice(3))
+        match max(code.builtinCode, code.deprecatedBuiltinCode):
+            case schema.BuiltinOperator.CONV_2D:
+                return count(y) * count(operator.inputs[1], slice(1, 4))
+            case schema.BuiltinOperator.DEPTHWISE_CONV_2D:
+                return count(y) * count(operator.inputs[1], slice(3))
+            case _:
+                return 0
+
+    return 2 * sum(products(operator) for operator in graph.operators)

@@ -8,6 +8,10 @@ type Tensor = NDArray[np.float32]
 
 TOLERANCE = 1e-4  # The largest relative error at which two engines agree.
 
+# In int8, a sum that rounds the other way moves a whole step, and the layers after it spread that.
+# Sound engines end up to 0.015 apart on the suite, which is less than quantising it costs.
+INT8_TOLERANCE = 0.03
+
 
 def relative_error(actual: Tensor, expected: Tensor) -> float:
     """The norm of the difference, over the norm of what is expected."""

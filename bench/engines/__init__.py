@@ -6,5 +6,10 @@ from bench.engines.peer import Peer
 
 INLAY = Inlay()
 ONNX_RUNTIME = Peer("ONNX Runtime", "bench.engines.onnx_runtime")
-PEERS = [ONNX_RUNTIME, Peer("OpenVINO", "bench.engines.open_vino")]
+OPEN_VINO = Peer("OpenVINO", "bench.engines.open_vino")
+LITE_RT = Peer("LiteRT", "bench.engines.lite_rt")
+PEERS = [ONNX_RUNTIME, OPEN_VINO, LITE_RT]
 ENGINES: list[Engine] = [INLAY, *PEERS]
+
+# It is not timed. It says what an int8 model's output should be.
+QDQ_IN_F32 = Peer("the QDQ graph in f32", "bench.engines.onnx_runtime", "LiteralSession")

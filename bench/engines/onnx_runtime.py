@@ -8,9 +8,11 @@ from bench.tensors import Tensor
 
 
 class Session:
+    optimization = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+
     def __init__(self, model: Path, x: Tensor, threads: int) -> None:
         options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+        options.graph_optimization_level = self.optimization
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "1")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
@@ -26,3 +28,9 @@ class Session:
     def output(self) -> Tensor:
         output: Tensor = self._binding.copy_outputs_to_cpu()[0]
         return output
+
+
+class LiteralSession(Session):
+    """Runs each node as it is written, so a QDQ graph's layers compute in f32."""
+
+    optimization = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL

@@ -29,7 +29,8 @@ class Session(Protocol):
 @dataclass(frozen=True)
 class Peer:
     name: str
-    module: str  # It defines a `Session`, and only the process that runs the peer imports it.
+    module: str  # Only the process that runs the peer imports it.
+    session: str = "Session"  # The class in it.
 
     def infer(self, job: Job) -> Tensor:
         return _in_fresh_process(self._infer, job)
@@ -38,7 +39,7 @@ class Peer:
         return _in_fresh_process(self._measure, job)
 
     def _session_type(self) -> type[Session]:
-        session_type: type[Session] = importlib.import_module(self.module).Session
+        session_type: type[Session] = getattr(importlib.import_module(self.module), self.session)
         return session_type
 
     def _infer(self, job: Job) -> Tensor:

@@ -1,14 +1,14 @@
 """The models that are benchmarked and checked. A new one is an entry in `SUITE`."""
 
-import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import onnx
 
 from bench.paths import CACHE
 from bench.suite import architectures, inputs
+from bench.suite.quantization import quantize
 from bench.tensors import Shape, Tensor
 
 
@@ -16,20 +16,30 @@ from bench.tensors import Shape, Tensor
 class Model:
     name: str
     shape: Shape  # Of the input that is timed.
-    source: str | Callable[[], onnx.ModelProto]  # A file in the data folder, or what builds it.
+    # A file in the data folder, what builds the network, or the f32 model to quantise.
+    source: "str | Callable[[], onnx.ModelProto] | Model"
     make_input: Callable[[Path, Shape], Tensor]
 
+    def is_tflite(self) -> bool:
+        return isinstance(self.source, str) and self.source.endswith(".tflite")
+
+    def is_built(self) -> bool:
+        return not isinstance(self.source, str)
+
+    def is_int8(self) -> bool:
+        return isinstance(self.source, Model)
+
+    def in_int8(self) -> "Model":
+        return replace(self, name=f"{self.name}_int8", source=self)
+
     def file(self, data: Path) -> Path:
-        """The model's ONNX file, which is made if it is missing or older than its recipe."""
-        path = CACHE / "suite" / f"{self.name}.onnx"
+        """The model's file, which is made if it is missing or older than its recipe."""
+        path = CACHE / "suite" / f"{self.name}.{'tflite' if self.is_tflite() else 'onnx'}"
         recipe_changed = max(file.stat().st_mtime for file in Path(__file__).parent.glob("*.py"))
         if not path.exists() or path.stat().st_mtime < recipe_changed:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(".partial")
-            if isinstance(self.source, str):
-                shutil.copyfile(data / self.source, partial)
-            else:
-                partial.write_bytes(self.source().SerializeToString())
+            partial.write_bytes(self._contents(data))
             partial.replace(path)
         return path
 
@@ -41,6 +51,22 @@ class Model:
             dim.dim_value = size
         return model
 
+    def _contents(self, data: Path) -> bytes:
+        if isinstance(self.source, str):
+            return (data / self.source).read_bytes()
+        if isinstance(self.source, Model):
+            photos = self.make_input(data, (len(inputs.PHOTOS), *self.shape[1:]))
+            model = quantize(onnx.load(self.source.file(data)), [x[None] for x in photos])
+        else:
+            model = self.source()
+        contents: bytes = model.SerializeToString()
+        return contents
+
+
+RESNET50 = Model("resnet50", (1, 3, 224, 224), architectures.resnet50, inputs.standardised_photos)
+MOBILENET_V2 = Model(
+    "mobilenet_v2", (1, 3, 224, 224), architectures.mobilenet_v2, inputs.standardised_photos
+)
 
 SUITE = {
     model.name: model
@@ -51,9 +77,12 @@ SUITE = {
         ),
         Model("unet", (1, 3, 256, 256), architectures.unet, inputs.standardised_photos),
         Model("dcgan", (1, 100, 1, 1), architectures.dcgan, inputs.noise),
-        Model("resnet50", (1, 3, 224, 224), architectures.resnet50, inputs.standardised_photos),
-        Model(
-            "mobilenet_v2", (1, 3, 224, 224), architectures.mobilenet_v2, inputs.standardised_photos
-        ),
+        RESNET50,
+        MOBILENET_V2,
+        Model("selfie", (1, 256, 256, 3), "models/selfie_segmentation.tflite", inputs.portrait),
+        RESNET50.in_int8(),
+        MOBILENET_V2.in_int8(),
     ]
 }
+
+F32_ONNX = [name for name, model in SUITE.items() if not (model.is_tflite() or model.is_int8())]

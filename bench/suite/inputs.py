@@ -70,6 +70,13 @@ def standardised_pages(data: Path, shape: Shape) -> Tensor:
     return _standardise(to_tensor(*(render_page(width, height, n).picture for n in range(batch))))
 
 
+def portrait(data: Path, shape: Shape) -> Tensor:
+    """One picture of a person, channels last, with values from 0 to 1."""
+    _, height, width, channels = shape
+    picture = Image.open(data / "photos/astronaut.png").convert("RGB" if channels == 3 else "L")
+    return np.asarray(picture.resize((width, height)), np.float32).reshape(shape) / 255
+
+
 def _photos(data: Path, shape: Shape, mode: str) -> Tensor:
     batch, _, height, width = shape
     paths = (data / "photos" / f"{PHOTOS[n % len(PHOTOS)]}.png" for n in range(batch))

@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from bench.engines import inlay
-from bench.suite import SUITE
+from bench.suite import F32_ONNX, SUITE
 from bench.tensors import TOLERANCE, relative_error
 from tests.models.oracles import onnx_runtime
 
@@ -57,7 +57,7 @@ def convert(data, tmp_path):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("name", SUITE)
+@pytest.mark.parametrize("name", F32_ONNX)
 def test_onnx_file(error_of, name, threads):
     assert error_of(name, SUITE[name].shape, "--threads", threads) <= TOLERANCE
 
@@ -68,7 +68,7 @@ def test_other_shape(error_of, name, backend):
     assert error_of(name, OTHER_SHAPES[name], "--backend", backend, "--threads", 3) <= TOLERANCE
 
 
-@pytest.mark.parametrize("name", SUITE)
+@pytest.mark.parametrize("name", F32_ONNX)
 def test_inlay_file(error_of, convert, name):
     assert error_of(name, SUITE[name].shape, file=convert(name, ".inlay")) <= TOLERANCE
 
