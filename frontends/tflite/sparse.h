@@ -15,7 +15,7 @@
 
 namespace inlay::tflite {
 
-// All elements in row-major order, with zeros for those that `values` leaves out.
+// Every element in row-major order, with zeros for those that `values` leaves out.
 Bytes densify(const schema::Sparsity& sparsity, const Sizes& sizes, int64_t element_bytes,
               const Bytes& values);
 
