@@ -72,9 +72,9 @@ def standardised_pages(data: Path, shape: Shape) -> Tensor:
 
 def portrait(data: Path, shape: Shape) -> Tensor:
     """One picture of a person, channels last, with values from 0 to 1."""
-    _, height, width, channels = shape
-    picture = Image.open(data / "photos/astronaut.png").convert("RGB" if channels == 3 else "L")
-    return np.asarray(picture.resize((width, height)), np.float32).reshape(shape) / 255
+    _, height, width, _ = shape
+    picture = Image.open(data / "photos/astronaut.png").convert("RGB").resize((width, height))
+    return np.ascontiguousarray(to_tensor(picture).transpose(0, 2, 3, 1))
 
 
 def _photos(data: Path, shape: Shape, mode: str) -> Tensor:
