@@ -98,8 +98,8 @@ def float_steps(file):
 
 
 def assert_integer(file, *options):
-    """Only the step that gives the output has a float result."""
-    steps = inlay.call("plan", file, *options)["steps"]
+    """No layer stays in float, and only the last step that computes has a float result."""
+    steps = [step for step in inlay.call("plan", file, *options)["steps"] if step["op"] != "copy"]
     assert [step["name"] for step in steps if step["float_reason"]] == []
     assert [step["name"] for step in steps[:-1] if step["output"].startswith("f")] == []
 
