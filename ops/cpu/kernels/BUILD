@@ -5,7 +5,8 @@ INSTRUCTION_SETS = {
     "avx512_vnni": ("x86_64", "HWY_AVX3_DL", []),
     "neon": ("aarch64", "HWY_NEON_WITHOUT_AES", []),
     # Highway's own target with sdot also needs bf16, which Cortex-A76 and Neoverse-N1 lack.
-    "neon_dot": ("aarch64", "HWY_NEON", ["-march=armv8.2-a+dotprod"]),
+    # HWY_NEON is compiled with AES, and so must be the templates that its vectors are inlined into.
+    "neon_dot": ("aarch64", "HWY_NEON", ["-march=armv8.2-a+dotprod+crypto"]),
     "sse2": ("x86_64", "HWY_SSE2", []),
 }
 
