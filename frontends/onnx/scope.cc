@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -26,14 +27,14 @@ graph::Graph extract(const graph::Graph& whole, ValueId result) {
 
   graph::Graph part;
   std::map<ValueId, ValueId> new_ids = {{kAbsent, kAbsent}};
-  for (auto id = needed.rbegin(); id != needed.rend(); ++id) {
-    const graph::Value& value = whole.value(*id);
+  for (const ValueId id : std::views::reverse(needed)) {
+    const graph::Value& value = whole.value(id);
     if (value.constant) {
-      new_ids[*id] = part.add_constant(value.name, *value.constant, value.type.quantization);
+      new_ids[id] = part.add_constant(value.name, *value.constant, value.type.quantization);
     } else {
-      graph::Node node = *whole.producer(*id);
+      graph::Node node = *whole.producer(id);
       for (ValueId& input : node.inputs) input = new_ids.at(input);
-      new_ids[*id] = part.add_node(std::move(node));
+      new_ids[id] = part.add_node(std::move(node));
     }
   }
   part.add_output("result", new_ids.at(result));

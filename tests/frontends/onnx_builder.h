@@ -23,19 +23,18 @@ using Message = std::string;
 using Floats = std::vector<float>;
 using Names = std::vector<std::string>;
 
-enum ElementType : uint8_t {
-  kFloat = 1,
-  kUint8 = 2,
-  kInt8 = 3,
-  kInt16 = 5,
-  kInt32 = 6,
-  kInt64 = 7,
-  kString = 8,
-  kBool = 9,
-  kHalf = 10,
-  kFloat8 = 17,
-  kInt4 = 22,
-};
+using ElementType = int;
+inline constexpr ElementType kFloat = 1;
+inline constexpr ElementType kUint8 = 2;
+inline constexpr ElementType kInt8 = 3;
+inline constexpr ElementType kInt16 = 5;
+inline constexpr ElementType kInt32 = 6;
+inline constexpr ElementType kInt64 = 7;
+inline constexpr ElementType kString = 8;
+inline constexpr ElementType kBool = 9;
+inline constexpr ElementType kHalf = 10;
+inline constexpr ElementType kFloat8 = 17;
+inline constexpr ElementType kInt4 = 22;
 
 inline std::string varint(uint64_t number) {
   std::string bytes;
