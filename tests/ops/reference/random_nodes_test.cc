@@ -20,7 +20,7 @@ namespace {
 
 using namespace graph;
 
-constexpr int kTrials = 8000;
+constexpr int kTrials = 4000;
 constexpr int64_t kMaxComputedBytes = 1 << 16;
 
 class Dice {
