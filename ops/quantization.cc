@@ -82,9 +82,8 @@ OutputStage stage_of_layer(const Graph& graph, const Node& node, const Encoding&
     for (const float scale : scales) stage.scales.push_back(x.scale * scale / result.scale);
     return stage;
   }
-  // TFLite rounds the product of the scales to f32 in its older, per-tensor kernels.
-  const bool product_in_f32 =
-      scales.size() == 1 && (x.dtype == DType::u8 || graph::is_any_of<graph::MatMul>(node.op));
+  // TFLite rounds the product of the scales to f32 in its older, uint8 kernels.
+  const bool product_in_f32 = scales.size() == 1 && x.dtype == DType::u8;
   OutputStage stage{.kind = Requantize::Kind::fixed_point, .bounds = Bounds::of(result)};
   for (const float scale : scales) {
     const double product = product_in_f32 ? double{x.scale * scale} : double{x.scale} * scale;

@@ -108,7 +108,7 @@ class Decoder {
     const std::string context = fmt::format("node '{}'", name);
     std::vector<ValueId> inputs;
     for (const String* input : each(node.inputs())) {
-      inputs.push_back(input->size() == 0 ? graph::kAbsent : find(*input, context));
+      inputs.push_back(input->empty() ? graph::kAbsent : find(*input, context));
     }
     const graph::Node decoded{.name = name,
                               .op = in_context(context, [&] { return decode_op(node); }),
@@ -124,7 +124,7 @@ class Decoder {
   }
 
   void define(const String& name, ValueId id) {
-    require(name.size() > 0, "a value has an empty name");
+    require(!name.empty(), "a value has an empty name");
     const bool is_new = ids_.emplace(name.string_view(), id).second;
     require(is_new, "two values are named '{}'; rename one", name.string_view());
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <memory>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -76,9 +77,9 @@ Bytes from_hex(std::string_view digits) {
   std::vector<std::byte> bytes(digits.size() / 2);
   for (size_t i = 0; i < bytes.size(); ++i) {
     const std::string_view pair = digits.substr(2 * i, 2);
-    const char* end = pair.data() + pair.size();
+    const char* end = std::to_address(pair.end());
     uint8_t byte = 0;
-    require(std::from_chars(pair.data(), end, byte, 16).ptr == end,
+    require(std::from_chars(std::to_address(pair.begin()), end, byte, 16).ptr == end,
             "'hex' has {:?} for byte {}, which is not two hexadecimal digits", pair, i);
     bytes[i] = std::byte{byte};
   }

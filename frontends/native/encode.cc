@@ -48,6 +48,7 @@ class Encoder {
   template <class Items, class Item, class T>
   Offset<flatbuffers::Vector<Offset<T>>> list(const Items& items, Offset<T> (Encoder::*add)(Item)) {
     std::vector<Offset<T>> added;
+    added.reserve(items.size());
     for (const auto& item : items) added.push_back((this->*add)(item));
     return builder_.CreateVector(added);
   }

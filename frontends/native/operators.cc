@@ -1,6 +1,5 @@
 #include "frontends/native/operators.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <string_view>
@@ -43,11 +42,10 @@ class Member {
  public:
   explicit Member(std::string_view name) {
     const auto& members = *model_schema().enums()->LookupByKey("inlay.schema.Op")->values();
-    const auto found = std::find_if(members.begin(), members.end(), [&](const auto* member) {
-      return member->name()->string_view() == name;
-    });
-    if (found == members.end()) unsupported("the file format has no operator '{}'", name);
-    member_ = *found;
+    for (const auto* member : members) {
+      if (member->name()->string_view() == name) member_ = member;
+    }
+    if (member_ == nullptr) unsupported("the file format has no operator '{}'", name);
   }
 
   schema::Op type() const { return static_cast<schema::Op>(member_->value()); }
@@ -60,7 +58,7 @@ class Member {
   }
 
  private:
-  const reflection::EnumVal* member_;
+  const reflection::EnumVal* member_ = nullptr;
 };
 
 // A table is built in two rounds, because its lists must be complete before it is begun.

@@ -72,6 +72,7 @@ TensorType Cast::infer(const Operands& in) const {
   return {to, x.shape()};
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
 TensorType Quantize::infer(const Operands& in) const {
   const auto [x] = in.named("x");
   x.check_arithmetic();

@@ -83,6 +83,7 @@ TensorType Pad::infer(const Operands& in) const {
   return moved_type(x, shape);
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
 TensorType Slice::infer(const Operands& in) const {
   const auto [x, starts, ends, axes, steps] = in.named("x", "starts", "ends", "axes?", "steps?");
   const std::optional<Sizes> from = starts.integer_list(Dim{});

@@ -77,6 +77,7 @@ std::optional<Sizes> Operand::integer_list(const Dim& length) const {
 std::vector<Operand> Operands::all() const {
   require(!node_.inputs.empty(), "it needs at least one operand");
   std::vector<Operand> operands;
+  operands.reserve(node_.inputs.size());
   for (size_t i = 0; i < node_.inputs.size(); ++i)
     operands.push_back(at(i, fmt::format("operand {}", i)));
   return operands;

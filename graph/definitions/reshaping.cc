@@ -113,6 +113,7 @@ TensorType Transpose::infer(const Operands& in) const {
                     [&](int64_t axis) { return std::ranges::find(order, axis) - order.begin(); });
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
 TensorType ShapeOf::infer(const Operands& in) const {
   const auto [x] = in.named("x");
   return {DType::i64, {Dim(std::ssize(x.shape()))}};

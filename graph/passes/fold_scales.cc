@@ -92,7 +92,7 @@ bool is_per_channel(const Sizes& sizes, const Channels& channels) {
   if (sizes.size() > channels.rank) return false;
   for (size_t i = 0; i < sizes.size(); ++i) {
     const bool along_channels = channels.rank - sizes.size() + i == channels.axis;
-    if (sizes[i] != 1 && !(along_channels && sizes[i] == channels.count)) return false;
+    if (sizes[i] != 1 && (!along_channels || sizes[i] != channels.count)) return false;
   }
   return true;
 }

@@ -79,7 +79,7 @@ std::string enumerator_name() {
   const std::string signature = __PRETTY_FUNCTION__;
   const size_t start = signature.find("kValue = ");
   const std::string value = signature.substr(start, signature.find_first_of(";]", start) - start);
-  return value.find('(') == value.npos ? value.substr(value.rfind(':') + 1) : "";
+  return value.find('(') == std::string::npos ? value.substr(value.rfind(':') + 1) : "";
 }
 
 template <class Enum, size_t... kValues>

@@ -79,7 +79,7 @@ TEST_CASE("the scales are multiplied in the precision that TFLite uses") {
   };
   CHECK(mantissa(Conv{}, DType::i8) == 1472560321);
   CHECK(mantissa(Conv{}, DType::u8) == 1472560299);
-  CHECK(mantissa(MatMul{}, DType::i8) == 1472560299);
+  CHECK(mantissa(MatMul{}, DType::i8) == mantissa(Conv{}, DType::i8));
 }
 
 TEST_CASE("the integer scale") {
