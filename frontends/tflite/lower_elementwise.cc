@@ -43,8 +43,9 @@ void quantize(Node& node) { node.produce(node.compute(graph::Quantize{}, {node.i
 // It widens f16 weights too.
 void dequantize(Node& node) {
   const ValueId x = node.input(0);
-  if (!node.type(x).quantization) return cast(node);
-  node.produce(node.select(graph::Dequantize{node.output_type().dtype}, {x}));
+  const DType to = node.output_type().dtype;
+  node.produce(node.type(x).quantization ? node.select(graph::Dequantize{to}, {x})
+                                         : node.select(graph::Cast{to}, {x}));
 }
 
 // A sparse constant is made dense as it is read.

@@ -17,6 +17,7 @@ void concatenation(Node& node) {
   const auto& options = node.options<schema::ConcatenationOptions>();
   node.fuse(options.activation());
   std::vector<ValueId> parts;
+  parts.reserve(node.input_count());
   for (size_t i = 0; i < node.input_count(); ++i) parts.push_back(node.requantized(node.input(i)));
   node.produce(node.select(graph::Concat{options.axis()}, parts));
 }
@@ -24,6 +25,7 @@ void concatenation(Node& node) {
 void pack(Node& node) {
   const auto& options = node.options<schema::PackOptions>();
   std::vector<ValueId> parts;
+  parts.reserve(node.input_count());
   for (int i = 0; i < options.values_count(); ++i) {
     parts.push_back(node.add(graph::Unsqueeze{{options.axis()}}, {node.input(i)}));
   }

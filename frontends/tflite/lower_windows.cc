@@ -120,7 +120,8 @@ void transpose_conv(Node& node) {
   const std::vector<ValueId> operands = {x, weights, node.optional_input(3)};
   if (node.is_constant(output_shape)) {
     const Deconv deconv = deconv_to(node, node.integers(0, "output_shape"), window, x, weights);
-    return node.produce(node.compute(deconv, operands));
+    node.produce(node.compute(deconv, operands));
+    return;
   }
 
   // Keras computes the shape that the padding rule implies. Should it be any other, the Reshape
