@@ -17,9 +17,11 @@ using cli::PixelFormat;
 using cli::Tensor;
 using doctest::Approx;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): that would only fail the test.
 const Shape kPlanar = {1, 3, "height", "width"};
 const Shape kInterleaved = {1, "height", "width", 3};
 const Shape kGrey = {1, 1, "height", "width"};
+// NOLINTEND(bugprone-throwing-static-initialization)
 constexpr size_t kPlane = size_t{6} * 8;  // The colour picture's pixels.
 
 std::string write_tensor(const std::string& name, const Tensor& tensor,

@@ -20,6 +20,7 @@ using Arguments = std::vector<std::string>;
 using doctest::Approx;
 using Json = nlohmann::json;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): that would only fail the test.
 // split.onnx copies its picture "image" to "same", and the first channel to "mask".
 // subtract.onnx computes c = a - b, all 2x3x4.
 // quantized.json takes an int8 picture in steps of 1/256, and gives it as uint8 and as f16.
@@ -28,6 +29,7 @@ const std::string kSplit = fixture("split.onnx");
 const std::string kSubtract = fixture("subtract.onnx");
 const std::string kPicture = fixture("colour.png");
 const std::string kRamp = fixture("ramp.npy");
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 struct Outcome {
   int code = 0;
@@ -49,6 +51,7 @@ class Workspace {
     const auto quote = [](const std::string& word) { return " '" + word + "'"; };
     std::string command = "cd" + quote(directory_) + " &&" + quote(fs::absolute("tools/cli/inlay"));
     for (const std::string& argument : arguments) command += quote(argument);
+    // NOLINTNEXTLINE(bugprone-command-processor): the shell is wanted, for its redirections.
     const int status = std::system((command + " >../out 2>../err").c_str());
     return {WEXITSTATUS(status), read_file(scratch_path("out")), read_file(scratch_path("err"))};
   }

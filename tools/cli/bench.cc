@@ -32,7 +32,7 @@ int64_t process_bytes(std::string_view label) {
 // indices, are zero.
 Tensor seeded_tensor(const TensorType& type) {
   Tensor tensor(type);
-  std::minstd_rand random;
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   if (is_floating(type.dtype)) {
     std::uniform_real_distribution<float> unit;
     for (int64_t i = 0, end = tensor.count(); i < end; ++i) tensor.set_value(i, unit(random));

@@ -29,8 +29,11 @@ Encoder make_encoder(std::string_view extension, const TensorInfo& output, const
     return [type = output.type, header = NpyFile::header(output.type)](const Tensor& tensor,
                                                                        OutputFile& file) {
       file.write(std::as_bytes(std::span(header)));
-      if (tensor.dtype() == type.dtype) return file.write(tensor.elements<std::byte>());
-      file.write(tensor.converted(type).elements<std::byte>());
+      if (tensor.dtype() == type.dtype) {
+        file.write(tensor.elements<std::byte>());
+      } else {
+        file.write(tensor.converted(type).elements<std::byte>());
+      }
     };
   }
   const bool is_jpeg = extension == ".jpg" || extension == ".jpeg";
