@@ -186,7 +186,7 @@ void Gemm::run(const Job& job) const {
         }
       }
       if (!weights_stay_in_cache()) task.upcoming = block_weights(job, panels, index);
-      kernels_.gemm(task);
+      (core_ == Core::quads ? kernels_.quad_gemm : kernels_.gemm)(task);
     }
   }
 }

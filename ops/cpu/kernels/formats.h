@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -54,13 +55,30 @@ struct WordFormat {
   }
 };
 
+// Highway's emulation of f16, for x86 without F16C, mishandles infinities. Its scalar one is right.
+template <class ToTag, class From>
+HWY_INLINE hn::Vec<ToTag> convert_halves(ToTag tag, From from) {
+  using To = hn::TFromD<ToTag>;
+  if constexpr (HWY_TARGET == HWY_SSE2) {
+    std::array<hn::TFromV<From>, hn::MaxLanes(tag)> given;
+    std::array<To, hn::MaxLanes(tag)> converted;
+    hn::StoreU(from, hn::DFromV<From>(), given.data());
+    for (size_t i = 0; i < given.size(); ++i) converted[i] = hwy::ConvertScalarTo<To>(given[i]);
+    return hn::LoadU(tag, converted.data());
+  } else if constexpr (std::is_same_v<To, float>) {
+    return hn::PromoteTo(tag, from);
+  } else {
+    return hn::DemoteTo(tag, from);
+  }
+}
+
 struct HalfFormat {
   HWY_INLINE static Vector read(const std::byte* pixel, int64_t channel, auto count) {
     const auto bits = load_lanes<uint16_t>(pixel, channel, count);
-    return hn::PromoteTo(Floats(), hn::BitCast(Lanes<hwy::float16_t>(), bits));
+    return convert_halves(Floats(), hn::BitCast(Lanes<hwy::float16_t>(), bits));
   }
   HWY_INLINE static void write(Vector v, std::byte* pixel, int64_t channel, int64_t count) {
-    const auto halves = hn::DemoteTo(Lanes<hwy::float16_t>(), v);
+    const auto halves = convert_halves(Lanes<hwy::float16_t>(), v);
     store_lanes<uint16_t>(hn::BitCast(Lanes<uint16_t>(), halves), pixel, channel, count);
   }
 };

@@ -102,11 +102,12 @@ HWY_INLINE void multiply(const GemmTask& task) {
 
 }  // namespace
 
+// A target with a dot product is compiled for that alone.
 void gemm(const GemmTask& task) {
-  if (task.core == Core::floats) multiply<Core::floats>(task);
-  if (task.core == Core::pairs) multiply<Core::pairs>(task);
   if constexpr (kHasQuads) {
-    if (task.core == Core::quads) multiply<Core::quads>(task);
+    multiply<Core::quads>(task);
+  } else {
+    task.core == Core::floats ? multiply<Core::floats>(task) : multiply<Core::pairs>(task);
   }
 }
 

@@ -142,7 +142,6 @@ struct Kernels {
   int64_t lanes;          // Floats in a vector.
   int64_t panel_vectors;  // The GEMM panel's best width.
   int64_t max_panel_vectors;
-  std::optional<DType> quad_input;  // What the dot product takes, if there is one.
 
   void (*gemm)(const GemmTask&);
   void (*widen)(const WidenTask&);
@@ -150,6 +149,10 @@ struct Kernels {
   void (*gather)(const GatherTask&);
   void (*sum)(const SumTask&);
   void (*softmax)(std::span<float> values);
+
+  // If there is a dot product for bytes: the inputs that it takes, and the GEMM for `quads`.
+  std::optional<DType> quad_input;
+  void (*quad_gemm)(const GemmTask&);
 };
 
 // Those that this machine can run, the best first.

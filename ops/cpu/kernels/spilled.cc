@@ -132,7 +132,7 @@ HWY_FLATTEN void apply_spilled(const LaneStage& stage, const Store& to, const Sp
       return update([](Vector v, int64_t) HWY_ATTR { return hn::Floor(v); });
     case Kind::round_to_f16:
       return update([](Vector v, int64_t) HWY_ATTR {
-        return hn::PromoteTo(Floats(), hn::DemoteTo(Lanes<hwy::float16_t>(), v));
+        return convert_halves(Floats(), convert_halves(Lanes<hwy::float16_t>(), v));
       });
     case Kind::quantize:
       return update([&](Vector v, int64_t at) HWY_ATTR {

@@ -11,7 +11,6 @@ extern constexpr Kernels kKernels = {
     .lanes = kLanes,
     .panel_vectors = kPanelVectors,
     .max_panel_vectors = kMaxPanelVectors,
-    .quad_input = kHasQuads ? dtype_of<QuadInput> : std::nullopt,
     .gemm = gemm,
     .widen = widen,
     .depthwise = depthwise,

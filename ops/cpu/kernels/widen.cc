@@ -1,7 +1,7 @@
 // Converts inputs to what a GEMM core multiplies. It is done once for a chunk of pixels, and all
 // the panels then read the result.
 
-#include "ops/cpu/kernels/simd.h"
+#include "ops/cpu/kernels/formats.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace inlay::ops::cpu::HWY_NAMESPACE {
@@ -39,7 +39,7 @@ HWY_FLATTEN void widen(const WidenTask& task) {
   };
   if (task.core == Core::floats) {
     convert_rows<hwy::float16_t, Floats>(
-        task, [](auto tag, auto halves) HWY_ATTR { return hn::PromoteTo(tag, halves); });
+        task, [](auto tag, auto halves) HWY_ATTR { return convert_halves(tag, halves); });
   } else if (task.core == Core::quads) {
     const uint8_t flip = task.input.dtype == dtype_of<QuadInput> ? 0 : 0x80;
     convert_rows<uint8_t, hn::ScalableTag<uint8_t>>(
