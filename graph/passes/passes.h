@@ -43,6 +43,9 @@ Graph lower_layouts(const Graph& graph);
 // single Unary node.
 Graph recognize_activations(const Graph& graph);
 
+// Turns an average Pool whose window is its whole input into a Reduce. Shapes must be known.
+Graph recognize_global_pools(const Graph& graph);
+
 // Turns x + x * gate, as in a squeeze-and-excite block with a shortcut, into x * (gate + 1) where
 // the gate is smaller than x. That saves a sweep over x.
 Graph factor_shortcuts(const Graph& graph);
@@ -55,7 +58,7 @@ Graph fold_scales(const Graph& graph);
 // Folds a Pad of the spatial axes with real zeros into the Conv after it.
 Graph fold_padding(const Graph& graph);
 
-// The four passes above, which make a specialised graph cheaper to run.
+// The five passes above, which make a specialised graph cheaper to run.
 Graph simplify(const Graph& graph);
 
 // A node, and the elementwise nodes after it that can be applied to its result before it is stored:

@@ -152,7 +152,11 @@ class DepthwiseConvolution final : public Convolution {
         geometry_(layer.geometry),
         pixels_(layer.output_pixels()),
         zeros_(zero_pixel(layer.filter)),
-        matrix_(as_one_group(layer.filter), {Core::floats, kernels.lanes, 1, 1}),
+        matrix_(as_one_group(layer.filter), {.core = Core::floats,
+                                             .lanes = kernels.lanes,
+                                             .vectors = 1,
+                                             .last_vectors = 1,
+                                             .input_zero_point = layer.filter.input.zero_point}),
         table_(scratch_.reserve<const std::byte*>(geometry_.y.kernel *
                                                   longest_span(geometry_.x, kMaxChunkPixels))) {}
 
@@ -176,7 +180,7 @@ class DepthwiseConvolution final : public Convolution {
           input.point_along_row(n, input_position(geometry_.y, y, ky), {span.begin}, span.size(),
                                 table + ky * span.size());
         }
-        kernels_.depthwise({.input = matrix_.filter().input,
+        kernels_.depthwise({.input = matrix_.filter().input.dtype,
                             .inputs = table,
                             .span = span.size(),
                             .pixels = chunk.columns.size(),

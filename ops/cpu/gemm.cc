@@ -60,10 +60,6 @@ Matrix::Format format_for(const Kernels& kernels, Core core, const Filter& filte
   return format;
 }
 
-void point_at_rows(std::byte* first, int64_t stride, int64_t count, PixelTable& table) {
-  for (int64_t p = 0; p < count; ++p) table[p] = first + p * stride;
-}
-
 }  // namespace
 
 Gemm::Gemm(const Kernels& kernels, Filter filter, Segments segments, int64_t most_pixels,
@@ -143,9 +139,10 @@ std::span<const float> Gemm::block_weights(const Job& job, std::span<const Matri
 void Gemm::run(const Job& job) const {
   PixelTable widened;
   PixelTable partial;
-  if (widens_) point_at_rows(widened_.in(job.scratch), widened_stride_, job.pixels, widened);
-  if (partial_stride_ > 0)
-    point_at_rows(partial_.in(job.scratch), partial_stride_, job.pixels, partial);
+  if (widens_) point_along({widened_.in(job.scratch), widened_stride_}, job.pixels, widened.data());
+  if (partial_stride_ > 0) {
+    point_along({partial_.in(job.scratch), partial_stride_}, job.pixels, partial.data());
+  }
 
   const std::span<const Matrix::Panel> panels = matrix_.panels(job.channels);
   size_t index = 0;

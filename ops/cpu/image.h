@@ -45,6 +45,13 @@ struct Run {
   int64_t channel_stride;
 };
 
+// Filling tables of pointers is a tenth of a narrow layer's time, so it is unrolled.
+template <class Pointer>
+void point_along(Run run, int64_t pixels, Pointer* table) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < pixels; ++i) table[i] = run.data + i * run.pixel_stride;
+}
+
 void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels, DType dtype);
 
 struct Image {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <type_traits>
 #include <utility>
 
 #include "ops/elements.h"
@@ -73,6 +72,7 @@ void Matrix::pack_panel(const Panel& panel, const Read& read, std::byte* packed)
     }
   }
 
+  const bool uncentred = format_.input_zero_point != 0;
   const int64_t block = ceil_div(kPackRows, std::max<int64_t>(std::ssize(filter_.taps), 1));
   for (int64_t first = 0; first < filter_.depth; first += block) {
     const int64_t count = std::min(block, filter_.depth - first);
@@ -88,13 +88,11 @@ void Matrix::pack_panel(const Panel& panel, const Read& read, std::byte* packed)
               read(from + i * depth_stride) - static_cast<float>(column.zero_point);
           const auto weight = static_cast<T>(centred * column.scale);
           to[(row + i) / kPerWord * width * kPerWord + (row + i) % kPerWord] = weight;
-          if constexpr (std::is_integral_v<T>) total += weight;
+          if (uncentred) total += static_cast<int32_t>(weight);
         }
         row += tap_stride();
       }
-      if constexpr (std::is_integral_v<T>) {
-        sum_biases[lane] -= static_cast<uint32_t>(total) * format_.input_zero_point;
-      }
+      if (uncentred) sum_biases[lane] -= static_cast<uint32_t>(total) * format_.input_zero_point;
     }
   }
 }

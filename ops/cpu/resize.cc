@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "graph/geometry.h"
@@ -25,31 +27,63 @@ bool is_identity(const std::vector<graph::Sample>& samples) {
   });
 }
 
-struct Sampler {
-  std::vector<graph::Sample> rows;
-  std::vector<graph::Sample> columns;
-  int64_t taps;
-  Element element;
-  std::vector<std::byte> zeros;  // Read by taps of no weight, which must not spread an infinity.
-
-  // Fills in one tap of a chunk's tables. Its two bits choose the low or the high row and column.
-  void point_at(int64_t tap, const Image& input, const Box& chunk, const std::byte** pixels,
-                float* weights) const {
-    const auto pick = [](const graph::Sample& sample, bool high) {
-      return high ? std::pair(sample.high, sample.weight)
-                  : std::pair(sample.low, 1 - sample.weight);
-    };
-    for_each_row(chunk.rows, std::ssize(rows), [&](int64_t n, int64_t y, int64_t /*index*/) {
-      const auto [from_y, weight_y] = pick(rows[y], tap / 2 == 1);
-      const Run row = input.run(n, from_y, {});
-      for (int64_t x = chunk.columns.begin; x < chunk.columns.end; ++x) {
-        const auto [from_x, weight_x] = pick(columns[x], tap % 2 == 1);
-        const float weight = weight_y * weight_x;
-        *pixels++ = weight == 0 ? zeros.data() : row.data + from_x * row.pixel_stride;
-        if (taps > 1) *weights++ = element.is_byte() ? blend_weight(weight_y, weight_x) : weight;
+class Sampler {
+ public:
+  Sampler(std::vector<graph::Sample> rows, std::vector<graph::Sample> columns, Element element)
+      : rows_(std::move(rows)), columns_(std::move(columns)), element_(element) {
+    // Where the two inputs are one, it is counted half and half: an infinity times 0 is a NaN.
+    for (auto* samples : {&rows_, &columns_}) {
+      for (graph::Sample& sample : *samples) {
+        if (sample.low == sample.high && !element.is_byte()) sample.weight = 0.5F;
       }
+    }
+  }
+
+  int64_t bytes() const {
+    return static_cast<int64_t>((rows_.size() + columns_.size()) * sizeof(graph::Sample));
+  }
+
+  void point_at_nearest(const Image& input, const Box& chunk, const std::byte** pixels) const {
+    for_each_row(chunk.rows, std::ssize(rows_), [&](int64_t n, int64_t y, int64_t /*index*/) {
+      const Run row = input.run(n, rows_[y].low, {});
+      for (const graph::Sample& x : columns_of(chunk))
+        *pixels++ = row.data + x.low * row.pixel_stride;
     });
   }
+
+  // Both tables are [tap][pixel].
+  void point_at_blends(const Image& input, const Box& chunk, const std::byte** pixels,
+                       float* weights) const {
+    const int64_t count = chunk.pixels();
+    int64_t next = 0;
+    for_each_row(chunk.rows, std::ssize(rows_), [&](int64_t n, int64_t row, int64_t /*index*/) {
+      const graph::Sample y = rows_[row];
+      const Run above = input.run(n, y.low, {});
+      const Run below = input.run(n, y.high, {});
+      for (const graph::Sample x : columns_of(chunk)) {
+        const auto set = [&](int64_t tap, const Run& from, int64_t column, float weight) {
+          pixels[tap * count + next] = from.data + column * from.pixel_stride;
+          weights[tap * count + next] = weight;
+        };
+        set(0, above, x.low, (1 - y.weight) * (1 - x.weight));
+        set(1, above, x.high, (1 - y.weight) * x.weight);
+        set(2, below, x.low, y.weight * (1 - x.weight));
+        set(3, below, x.high, y.weight * x.weight);
+        ++next;
+      }
+    });
+    if (!element_.is_byte()) return;
+    for (float& weight : std::span(weights, kBlendTaps * count)) weight = blend_weight(weight, 1);
+  }
+
+ private:
+  std::span<const graph::Sample> columns_of(const Box& chunk) const {
+    return std::span(columns_).subspan(chunk.columns.begin, chunk.columns.size());
+  }
+
+  std::vector<graph::Sample> rows_;
+  std::vector<graph::Sample> columns_;
+  Element element_;
 };
 
 }  // namespace
@@ -73,35 +107,34 @@ Answer propose_resize(const Kernels& kernels, const Request& request) {
 
   const bool blends = std::get<graph::Resize>(node.op).mode == graph::Resize::Mode::linear;
   const Element element = element_of(request.graph.value(node.inputs[0]).type);
-  const auto sampler = std::make_shared<const Sampler>(
-      Sampler{samples(axes.y), samples(axes.x), blends ? kBlendTaps : 1, element,
-              filled_with(0, element, sizes[axes.channel])});
+  const auto sampler = std::make_shared<const Sampler>(samples(axes.y), samples(axes.x), element);
+  const int64_t taps = blends ? kBlendTaps : 1;
   ScratchLayout scratch;
-  const auto table = scratch.reserve<const std::byte*>(sampler->taps * kMaxChunkPixels);
-  const auto weights = scratch.reserve<float>(sampler->taps * kMaxChunkPixels);
+  const auto table = scratch.reserve<const std::byte*>(taps * kMaxChunkPixels);
+  const auto weights = scratch.reserve<float>(blends ? taps * kMaxChunkPixels : 0);
 
   const Epilogue epilogue(request, output);
   Proposal proposal = epilogue.propose(kernels, {node.inputs[0], output.order});
   proposal.reason = "vectors run across channels";
-  proposal.cycles += kTapCycles * static_cast<double>(sampler->taps * element_count(sizes));
+  proposal.cycles += kTapCycles * static_cast<double>(taps * element_count(sizes));
   proposal.scratch_bytes = scratch.bytes();
-  proposal.table_bytes += static_cast<int64_t>((sampler->rows.size() + sampler->columns.size()) *
-                                               sizeof(graph::Sample));
+  proposal.table_bytes += sampler->bytes();
   share_out(proposal, {request.threads});
 
   proposal.kernel = [=, &kernels](const Call& call) {
     const Image input = Image::of(call.inputs[0], axes);
     const Sink sink = epilogue.sink(call);
     for_each_chunk(call.box, {kMaxChunkPixels}, [&](const Box& chunk) {
-      for (int64_t tap = 0; tap < sampler->taps; ++tap) {
-        sampler->point_at(tap, input, chunk, table.in(call.scratch) + tap * chunk.pixels(),
-                          weights.in(call.scratch) + tap * chunk.pixels());
+      if (blends) {
+        sampler->point_at_blends(input, chunk, table.in(call.scratch), weights.in(call.scratch));
+      } else {
+        sampler->point_at_nearest(input, chunk, table.in(call.scratch));
       }
       kernels.gather({.kind = blends ? GatherTask::Kind::blend : GatherTask::Kind::maximum,
-                      .input = sampler->element,
+                      .input = element,
                       .inputs = table.in(call.scratch),
                       .pixels = chunk.pixels(),
-                      .taps = sampler->taps,
+                      .taps = taps,
                       .weights = weights.in(call.scratch),
                       .channels = chunk.channels,
                       .store = ChunkStore(sink, chunk).from()});

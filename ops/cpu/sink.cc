@@ -10,10 +10,8 @@ Sink Sink::subsample(Lattice y, Lattice x, int64_t rows) const {
 
 void point_at_pixels(const Image& image, int64_t height, const Box& chunk, std::byte** table) {
   const int64_t columns = chunk.columns.size();
-  const int64_t stride = image.pixel_stride;
   for_each_row(chunk.rows, height, [&](int64_t n, int64_t y, int64_t index) {
-    std::byte* first = image.pixel(n, y, chunk.columns.begin);
-    for (int64_t x = 0; x < columns; ++x) table[index * columns + x] = first + x * stride;
+    point_along(image.run(n, y, {chunk.columns.begin}), columns, table + index * columns);
   });
 }
 

@@ -16,10 +16,7 @@ void PaddedImage::point_along_row(int64_t n, int64_t y, Lattice x, int64_t count
     table[--inside.end] = padding;
   }
   if (inside.empty()) return;
-  const Run run = image.run(n, y, {x.at(inside.begin), x.step});
-  for (int64_t i = 0; i < inside.size(); ++i) {
-    table[inside.begin + i] = run.data + i * run.pixel_stride;
-  }
+  point_along(image.run(n, y, {x.at(inside.begin), x.step}), inside.size(), table + inside.begin);
 }
 
 void PaddedImage::point_at_taps(const Box& chunk, const std::byte** table) const {

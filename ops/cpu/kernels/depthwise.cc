@@ -74,9 +74,9 @@ HWY_INLINE void add_windows(Tile<Height, 1>& tile, const DepthwiseTask& task, co
   add_any(tile, task, format, at, Whole());
 }
 
-template <class Format>
-HWY_FLATTEN HWY_NOINLINE void slide(const DepthwiseTask& task, Format format) {
-  constexpr bool kIntegers = std::is_same_v<Format, ByteFormat>;
+template <class Format, bool Integers>
+HWY_FLATTEN HWY_NOINLINE void slide(const DepthwiseTask& task) {
+  const Format format;
   const int64_t rows = 1 + task.kernel_height * task.kernel_width;
   for_each_pixel_tile<kTilePixels>(task.pixels, [&](auto height, int64_t first) HWY_ATTR {
     for (int64_t channel = task.channels.begin; channel < task.channels.end; channel += kLanes) {
@@ -84,10 +84,10 @@ HWY_FLATTEN HWY_NOINLINE void slide(const DepthwiseTask& task, Format format) {
       const float* bias = task.weights + channel * rows;
 
       Tile<height, 1> tile;
-      tile.fill([&](int, int) HWY_ATTR { return kIntegers ? splat(0) : load(bias); });
+      tile.fill([&](int, int) HWY_ATTR { return Integers ? splat(0) : load(bias); });
       add_windows(tile, task, format, {task.inputs + first * task.stride, bias + kLanes, channel},
                   place.last_lanes);
-      if constexpr (kIntegers) {
+      if constexpr (Integers) {
         tile.fill([&](int p, int v) HWY_ATTR {
           return from_sums(
               hn::Add(hn::ConvertInRangeTo(Ints(), tile.at(p, v)), as_sums(load(bias))));
@@ -101,7 +101,10 @@ HWY_FLATTEN HWY_NOINLINE void slide(const DepthwiseTask& task, Format format) {
 }  // namespace
 
 void depthwise(const DepthwiseTask& task) {
-  with_format(task.input, [&](auto format) HWY_ATTR { slide(task, format); });
+  if (task.input == DType::f32) slide<WordFormat, false>(task);
+  if (task.input == DType::f16) slide<HalfFormat, false>(task);
+  if (task.input == DType::u8) slide<StoredFormat<uint8_t>, true>(task);
+  if (task.input == DType::i8) slide<StoredFormat<int8_t>, true>(task);
 }
 
 }  // namespace inlay::ops::cpu::HWY_NAMESPACE

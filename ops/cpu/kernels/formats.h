@@ -83,8 +83,8 @@ struct HalfFormat {
   }
 };
 
-// From 2^23 to 2^24, a float's low bits are an integer. So one operation on the bits and one
-// addition convert an integer, and take care of its sign and its zero point on the way.
+// Quantised u8, i8 or i16, whatever its sign and zero point. Writing rounds to nearest, ties to
+// even.
 template <class Unsigned>
 class IntegerFormat {
  public:
@@ -92,27 +92,46 @@ class IntegerFormat {
       : sign_(element.dtype == DType::u8 ? 0 : 1 << (8 * sizeof(Unsigned) - 1)),
         zero_point_(element.zero_point) {}
 
+  // From 2^23 to 2^24 a float's low bits are an integer. So an exclusive or and a subtraction
+  // convert one, and take care of its sign and its zero point on the way.
   HWY_INLINE Vector read(const std::byte* pixel, int64_t channel, auto count) const {
+    const auto biased = [](int32_t integer)
+                            HWY_ATTR { return from_sums(hn::Set(Ints(), 0x4B400000 + integer)); };
     const auto bits = hn::PromoteTo(Ints(), load_lanes<Unsigned>(pixel, channel, count));
     return hn::Sub(hn::Xor(from_sums(bits), biased(sign_)), biased(sign_ + zero_point_));
   }
 
   HWY_INLINE void write(Vector v, std::byte* pixel, int64_t channel, int64_t count) const {
-    const auto bits = hn::BitCast(Lanes<uint32_t>(), hn::Add(v, biased(zero_point_)));
-    store_lanes<Unsigned>(hn::TruncateTo(Lanes<Unsigned>(), bits), pixel, channel, count);
+    const auto stored = hn::Add(nearest(v), hn::Set(Ints(), zero_point_));
+    store_lanes<Unsigned>(hn::TruncateTo(Lanes<Unsigned>(), hn::BitCast(Lanes<uint32_t>(), stored)),
+                          pixel, channel, count);
+  }
+
+  // Narrowing two whole vectors of bytes together takes half the shuffles.
+  HWY_INLINE void write_two(Vector a, std::byte* to_a, Vector b, std::byte* to_b) const {
+    const hn::Repartition<int16_t, Floats> both;
+    const auto centred = hn::OrderedDemote2To(both, nearest(a), nearest(b));
+    const auto stored = hn::Add(centred, hn::Set(both, zero_point_));
+    const auto bytes = hn::TruncateTo(hn::Twice<Lanes<uint8_t>>(),
+                                      hn::BitCast(hn::RebindToUnsigned<decltype(both)>(), stored));
+    store_lanes<uint8_t>(hn::LowerHalf(Lanes<uint8_t>(), bytes), to_a, 0, kLanes);
+    store_lanes<uint8_t>(hn::UpperHalf(Lanes<uint8_t>(), bytes), to_b, 0, kLanes);
   }
 
  private:
-  // 1.5 * 2^23 + integer.
-  HWY_INLINE static Vector biased(int32_t integer) {
-    return from_sums(hn::Set(Ints(), 0x4B400000 + integer));
-  }
-
   int32_t sign_;
   int32_t zero_point_;
 };
 
 using ByteFormat = IntegerFormat<uint8_t>;
+
+// Bytes as they are stored, not centred, which saves an operation on each load.
+template <class Byte>
+struct StoredFormat {
+  HWY_INLINE static Vector read(const std::byte* pixel, int64_t channel, auto count) {
+    return hn::ConvertTo(Floats(), hn::PromoteTo(Ints(), load_lanes<Byte>(pixel, channel, count)));
+  }
+};
 
 // Calls `visit(format)`, for any type that kernels read.
 template <class Visit>

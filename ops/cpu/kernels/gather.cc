@@ -1,7 +1,5 @@
 // The kernels without weights of their own. Memory sets their pace, so small tiles are enough.
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -112,8 +110,7 @@ HWY_FLATTEN void softmax(std::span<float> values) {
   const Vector largest = splat(*std::ranges::max_element(values));
   Vector total = splat(0);
   for_each([&](Vector v) HWY_ATTR {
-    const Vector below = hn::Sub(v, largest);
-    const Vector share = hn::IfThenElse(hn::IsNaN(below), below, hn::Exp(Floats(), below));
+    const Vector share = exp_of_negative(hn::Sub(v, largest));
     total = hn::Add(total, share);
     return share;
   });

@@ -93,7 +93,7 @@ inline constexpr int64_t kMaxExactTaps = (1 << 24) / (255 * 255);
 // Slides a window along one row of pixels, each channel with weights of its own.
 struct DepthwiseTask {
   // Pixel p and tap (ky, kx) read `inputs[ky * span + p * stride + kx * dilation]`.
-  Element input;
+  DType input = DType::f32;  // Bytes are not centred: the bias makes up for their zero point.
   Pixels inputs = nullptr;
   int64_t span = 0;
   int64_t pixels = 0;

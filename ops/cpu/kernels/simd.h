@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <cstdint>
+#include <numbers>
 
 #include "ops/cpu/kernels/kernels.h"
 
@@ -52,6 +53,33 @@ HWY_INLINE void store(Vector v, float* to) { hn::StoreU(v, Floats(), to); }
 // Sums of integers travel in the same registers as floats.
 HWY_INLINE hn::Vec<Ints> as_sums(Vector v) { return hn::BitCast(Ints(), v); }
 HWY_INLINE Vector from_sums(hn::Vec<Ints> sums) { return hn::BitCast(Floats(), sums); }
+
+// Ties go to even. On x86, knowing that the result fits an int32 saves two operations.
+HWY_INLINE hn::Vec<Ints> nearest(Vector v) {
+#if HWY_ARCH_X86
+  return hn::NearestIntInRange(Ints(), v);
+#else
+  return hn::NearestInt(v);
+#endif
+}
+
+// exp(v) for v <= 0, to within 3e-7 of its size, in half the operations of Highway's.
+// With v = n ln 2 + r and |r| <= ln 2 / 2, it is 2^n times the Taylor series of exp(r). Results
+// too small for a normal float are 0, and a NaN stays one.
+HWY_INLINE Vector exp_of_negative(Vector v) {
+  constexpr float kShifter = 0x1.8p23F + 127;  // Adding it leaves n's exponent in the low bits.
+  const Vector shifted = hn::MulAdd(v, splat(std::numbers::log2e_v<float>), splat(kShifter));
+  const Vector n = hn::Sub(shifted, splat(kShifter));
+  // ln 2 in two parts. The first is short, so that its product with n is exact.
+  const Vector r = hn::MulAdd(n, splat(2.12194440e-4F), hn::NegMulAdd(n, splat(0.693359375F), v));
+  Vector series = splat(1.0F / 720);
+  HWY_UNROLL(6)
+  for (const float coefficient : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
+    series = hn::MulAdd(series, r, splat(coefficient));
+  }
+  const Vector power = from_sums(hn::ShiftLeft<23>(as_sums(shifted)));
+  return hn::IfThenZeroElse(hn::Lt(v, splat(-87)), hn::Mul(series, power));
+}
 
 // Passes a NaN on. x86's minimum and maximum return their second operand for one; Arm's drop it.
 HWY_INLINE Vector clamp(Vector v, Vector low, Vector high) {

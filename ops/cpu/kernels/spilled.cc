@@ -13,9 +13,8 @@ namespace {
 
 // With e = exp(-|v|), which cannot overflow, it is 1 / (1 + e) above zero and e / (1 + e) below.
 HWY_INLINE Vector logistic(Vector v) {
-  const Vector e = hn::Exp(Floats(), hn::Neg(hn::Abs(v)));
-  const Vector result = hn::Div(hn::IfNegativeThenElse(v, e, splat(1)), hn::Add(e, splat(1)));
-  return hn::IfThenElse(hn::IsNaN(v), v, result);
+  const Vector e = exp_of_negative(hn::Neg(hn::Abs(v)));
+  return hn::Div(hn::IfNegativeThenElse(v, e, splat(1)), hn::Add(e, splat(1)));
 }
 
 HWY_INLINE Vector hyperbolic_tangent(Vector v) {
@@ -136,7 +135,8 @@ HWY_FLATTEN void apply_spilled(const LaneStage& stage, const Store& to, const Sp
       });
     case Kind::quantize:
       return update([&](Vector v, int64_t at) HWY_ATTR {
-        return hn::IfThenZeroElse(hn::IsNaN(v), rescale(v, load(&stage.slope[at]), stage));
+        return hn::IfThenZeroElse(hn::IsNaN(v),
+                                  hn::Round(scale_within(v, load(&stage.slope[at]), stage)));
       });
     case Kind::lookup:  // The mask is for unused lanes, which may hold anything.
       return update([&](Vector v, int64_t) HWY_ATTR {
@@ -166,6 +166,7 @@ HWY_FLATTEN void write_spilled(const Store& to, const Spilled& tile) {
       format.write(load(values), to.pixels[p], channel, lanes);
     });
   };
+  if (to.element.is_byte()) return write(ByteFormat(to.element));
   to.element.dtype == DType::f16 ? write(HalfFormat()) : write(IntegerFormat<uint16_t>(to.element));
 }
 

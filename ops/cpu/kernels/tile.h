@@ -45,8 +45,9 @@ struct Place {
   int64_t last_lanes;
 };
 
-HWY_INLINE Vector rescale(Vector v, Vector scale, const Stage& stage) {
-  return hn::Round(hn::Min(hn::Max(hn::Mul(v, scale), splat(stage.low)), splat(stage.high)));
+// A rescale, but for its rounding.
+HWY_INLINE Vector scale_within(Vector v, Vector scale, const Stage& stage) {
+  return hn::Min(hn::Max(hn::Mul(v, scale), splat(stage.low)), splat(stage.high));
 }
 
 HWY_INLINE Vector weighted_add(Vector v, Vector operand, const Stage& stage) {
@@ -97,8 +98,8 @@ class Tile {
     for (const LaneStage& stage : to.stages) apply(stage, to, place);
     if (to.element.dtype == DType::f32 || to.element.dtype == DType::i32) {
       write(WordFormat(), to.pixels, place);
-    } else if (to.element.is_byte()) {
-      write(ByteFormat(to.element), to.pixels, place);
+    } else if (to.element.is_byte() && place.last_lanes == kLanes) {
+      write_bytes(ByteFormat(to.element), to.pixels, place);
     } else {
       spill(place, [&](const Spilled& tile) HWY_ATTR { write_spilled(to, tile); });
     }
@@ -123,6 +124,19 @@ class Tile {
       });
     };
     HWY_LIKELY(place.last_lanes == kLanes) ? visit_all(Whole()) : visit_all(place.last_lanes);
+  }
+
+  HWY_INLINE void write_bytes(const ByteFormat& format, std::byte* const* pixels, Place place) {
+    const auto value = [&](int i) HWY_ATTR { return at(i / Width, i % Width); };
+    const auto address = [&](int i) {
+      return pixels[place.pixel + i / Width] + place.channel + i % Width * kLanes;
+    };
+    constexpr int kCount = Height * Width;
+    unroll<kCount / 2>([&](auto pair) HWY_ATTR {
+      format.write_two(value(2 * pair), address(2 * pair), value(2 * pair + 1),
+                       address(2 * pair + 1));
+    });
+    if constexpr (kCount % 2 == 1) format.write(value(kCount - 1), address(kCount - 1), 0, kLanes);
   }
 
   template <class Work>
@@ -156,7 +170,11 @@ class Tile {
     } else if (stage.kind == Kind::sums_to_float) {
       update([](Vector x, int) HWY_ATTR { return hn::ConvertTo(Floats(), as_sums(x)); });
     } else if (stage.kind == Kind::rescale) {
-      update([&](Vector x, int v) HWY_ATTR { return rescale(x, lanes(stage.slope, v), stage); });
+      update([&](Vector x, int v)
+                 HWY_ATTR { return scale_within(x, lanes(stage.slope, v), stage); });
+      if (&stage != &to.stages.back()) {  // Otherwise the store rounds.
+        update([](Vector x, int) HWY_ATTR { return hn::Round(x); });
+      }
     } else if (stage.kind == Kind::add && reads_f32()) {
       combine(WordFormat(), [](Vector a, Vector b) HWY_ATTR { return hn::Add(a, b); });
     } else if (stage.kind == Kind::affine) {

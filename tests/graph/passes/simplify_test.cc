@@ -123,6 +123,22 @@ TEST_CASE_FIXTURE(Network, "only zero padding of the spatial axes folds, and onl
   check(conv(pad(border), {.padding = Window::Padding::same_upper}), "pad conv");
 }
 
+TEST_CASE("an average of the whole input is a reduction") {
+  const auto simplified = [](const Pool& pool) {
+    Sketch sketch;
+    sketch.output(sketch.node(pool, {sketch.input({2, 3, 4, 5})}));
+    const Graph result = simplify(sketch);
+    check_equivalent(sketch, result);
+    return operators_of(result);
+  };
+  constexpr auto kAverage = Pool::Kind::average;
+  CHECK(simplified({kAverage, {4, 5}}) == "reduce_mean");
+  CHECK(simplified({kAverage, {3, 4}, {.layout = Layout::nhwc}}) == "reduce_mean");
+  CHECK(simplified({kAverage, {4, 4}, {.strides = {4, 4}}}) == "average_pool");
+  CHECK(simplified({kAverage, {4, 5}, {.strides = {4, 4}, .pads_begin = {1, 0}}}) ==
+        "average_pool");
+}
+
 TEST_CASE("zeros that a Pad adds can win a maximum") {
   Sketch g;
   const ValueId padded = g.node(Pad{}, {g.input({1, 1, 2}), g.fixed(list({0, 0, 1, 0, 0, 1}))});
