@@ -29,16 +29,10 @@ void with_reader(const graph::Constant& constant, const Visit& visit) {
   const auto as = [&]<class T>(T /*type*/) {
     visit([&](int64_t index) { return hwy::ConvertScalarTo<float>(constant.at<T>(index)); });
   };
-  switch (constant.dtype()) {
-    case DType::f16:
-      return as(hwy::float16_t());
-    case DType::u8:
-      return as(uint8_t());
-    case DType::i8:
-      return as(int8_t());
-    default:
-      return as(float());
-  }
+  if (constant.dtype() == DType::f32) as(float());
+  if (constant.dtype() == DType::f16) as(hwy::float16_t());
+  if (constant.dtype() == DType::u8) as(uint8_t());
+  if (constant.dtype() == DType::i8) as(int8_t());
 }
 
 std::vector<float> floats_of(const graph::Constant& constant);

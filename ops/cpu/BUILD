@@ -8,7 +8,6 @@ cc_library(
         exclude = ["backend.h"],
     ),
     hdrs = ["backend.h"],
-    copts = ["-fvect-cost-model=dynamic"],  # Vectorises the loops that fill tables of pointers.
     visibility = [
         "//api:__pkg__",
         "//runtime:__subpackages__",

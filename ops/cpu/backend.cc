@@ -18,8 +18,9 @@ constexpr std::string_view kName = "cpu";
 std::optional<Decline> decline(const Request& request) {
   const graph::Node& node = request.node();
   const TensorType& input = request.graph.value(node.inputs[0]).type;
-  const bool takes_sums = graph::is_any_of<graph::Requantize, graph::Dequantize>(node.op);
-  if (!is_stage_type(input) && !(takes_sums && input.dtype == DType::i32)) {
+  const bool takes_sums =
+      input.dtype == DType::i32 && graph::is_any_of<graph::Requantize, graph::Dequantize>(node.op);
+  if (!is_stage_type(input) && !takes_sums) {
     return Decline{fmt::format("it does not take {}", to_string(input))};
   }
   return decline_any(request);

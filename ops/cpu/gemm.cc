@@ -62,7 +62,7 @@ Matrix::Format format_for(const Kernels& kernels, Core core, const Filter& filte
 
 }  // namespace
 
-Gemm::Gemm(const Kernels& kernels, Filter filter, Segments segments, int64_t most_pixels,
+Gemm::Gemm(const Kernels& kernels, const Filter& filter, Segments segments, int64_t most_pixels,
            ScratchLayout& scratch)
     : kernels_(kernels),
       core_(core_for(kernels, filter, segments)),
@@ -136,6 +136,21 @@ std::span<const float> Gemm::block_weights(const Job& job, std::span<const Matri
           static_cast<size_t>(rows * panel.width)};
 }
 
+void Gemm::route_sums(const Matrix::Panel& panel, const Block& block, std::byte* const* partial,
+                      GemmTask& task) const {
+  if (segments_.tap_by_tap) {
+    task.partial = task.store.pixels;
+    task.partial_channel = panel.channels.begin;
+    return;
+  }
+  task.partial = partial;
+  if (&block == &blocks_.front()) task.bias = task.weights - panel.width;
+  if (&block != &blocks_.back()) {
+    task.channels = {0, panel.width};
+    task.store = {.pixels = partial};
+  }
+}
+
 void Gemm::run(const Job& job) const {
   PixelTable widened;
   PixelTable partial;
@@ -169,19 +184,9 @@ void Gemm::run(const Job& job) const {
           .depth = {first_word + block.depth.begin, first_word + block.depth.end},
           .weights = block_weights(job, panels, index++).data(),
           .channels = panel.channels,
-          .partial = partial.data(),
           .store = job.store,
       };
-      if (segments_.tap_by_tap) {
-        task.partial = job.store.pixels;
-        task.partial_channel = panel.channels.begin;
-      } else {
-        if (&block == &blocks_.front()) task.bias = task.weights - panel.width;
-        if (&block != &blocks_.back()) {
-          task.channels = {0, panel.width};
-          task.store = {.pixels = partial.data()};
-        }
-      }
+      route_sums(panel, block, partial.data(), task);
       if (!weights_stay_in_cache()) task.upcoming = block_weights(job, panels, index);
       (core_ == Core::quads ? kernels_.quad_gemm : kernels_.gemm)(task);
     }

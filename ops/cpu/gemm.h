@@ -41,7 +41,7 @@ class Gemm {
   };
 
   // No job will have more than `most_pixels`.
-  Gemm(const Kernels& kernels, Filter filter, Segments segments, int64_t most_pixels,
+  Gemm(const Kernels& kernels, const Filter& filter, Segments segments, int64_t most_pixels,
        ScratchLayout& scratch);
 
   const Matrix& matrix() const { return matrix_; }
@@ -66,6 +66,10 @@ class Gemm {
   // For the block at `index`, counting through those of each of `panels`.
   std::span<const float> block_weights(const Job& job, std::span<const Matrix::Panel> panels,
                                        size_t index) const;
+
+  // Says where a block's sums start from and, unless it is the last, where they wait.
+  void route_sums(const Matrix::Panel& panel, const Block& block, std::byte* const* partial,
+                  GemmTask& task) const;
 
   const Kernels& kernels_;
   Core core_;

@@ -175,6 +175,8 @@ std::vector<Floats> run(const Network& network, const PlanOptions& options) {
   const std::vector<Tensor> original = inputs;
   std::vector<InputView> input_views;
   std::vector<OutputView> output_views;
+  input_views.reserve(inputs.size());
+  output_views.reserve(outputs.size());
   for (Tensor& in : inputs) input_views.emplace_back(in.bytes.data(), in.dtype, in.sizes);
   for (Tensor& out : outputs) output_views.emplace_back(out.bytes.data(), out.dtype, out.sizes);
 
@@ -185,6 +187,7 @@ std::vector<Floats> run(const Network& network, const PlanOptions& options) {
   CHECK(std::ranges::equal(inputs, original, {}, &Tensor::bytes, &Tensor::bytes));
 
   std::vector<Floats> results;
+  results.reserve(outputs.size());
   for (Tensor& out : outputs) {
     results.push_back(
         cast({out.dtype, out.sizes, Bytes(std::move(out.bytes))}, DType::f32).floats());

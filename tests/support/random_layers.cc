@@ -24,6 +24,44 @@ Channels random_channels(Network& net) {
   return {1, net.one_of({1, 2, 3, 7, 16, 33}), net.one_of({1, 2, 3, 8, 12, 24, 40, 67})};
 }
 
+// Of the spatial axes.
+struct Extents {
+  graph::Window window;
+  Sizes input;
+  Sizes kernel;
+  Sizes output_padding;
+  Sizes output_sizes;
+};
+
+void add_random_axis(Network& net, Extents& to, int64_t size, bool transposed, bool plain) {
+  const int64_t stride = plain && !transposed ? 1 : net.one_of({1, 1, 2, 2, 3, 4});
+  to.input.push_back(size);
+  to.window.strides.push_back(stride);
+  to.window.dilations.push_back(plain ? 1 : net.one_of({1, 1, 1, 2, 3}));
+  to.kernel.push_back(plain ? stride : net.one_of({1, 2, 3, 3, 4, 5}));
+  to.output_padding.push_back(net.between(0, stride - 1));
+  to.output_sizes.push_back(size * stride + net.between(-1, 2));
+  if (to.window.padding != graph::Window::Padding::given) return;
+  const int64_t most = plain && net.chance(0.8) ? 0 : 3;
+  to.window.pads_begin.push_back(net.between(transposed ? -most / 3 : 0, most));
+  to.window.pads_end.push_back(net.between(transposed ? -most / 3 : 0, most));
+}
+
+Extents random_extents(Network& net, bool transposed, int64_t channels) {
+  Extents drawn = {{.layout = net.chance(0.3) ? Layout::nhwc : Layout::nchw}};
+  if (net.chance(0.3))
+    drawn.window.padding = static_cast<graph::Window::Padding>(net.between(1, 2));
+  const bool plain = net.chance(0.25);  // 1x1, or with kernel = stride.
+  const int64_t most = channels > 100 ? 5 : 13;
+  if (net.chance(0.75)) add_random_axis(net, drawn, net.between(1, most), transposed, plain);
+  const bool wide = channels < 8 && net.chance(0.1);
+  add_random_axis(net, drawn, wide ? net.between(60, 300) : net.between(1, most), transposed,
+                  plain);
+  if (net.chance(0.6)) drawn.output_padding.clear();
+  if (net.chance(0.85)) drawn.output_sizes.clear();
+  return drawn;
+}
+
 // Something for the epilogue to do, with a residual that may be overwritten in place.
 ValueId random_followers(Network& net, ValueId y, Layout layout) {
   const Sizes sizes = net.graph.sizes(y);
@@ -85,33 +123,12 @@ std::optional<Network> random_convolution(uint32_t seed, bool transposed, DType 
   Network net(seed);
   net.graph = graph::Graph("layer", net.chance(0.5) ? Rounding::floating : Rounding::fixed_point);
   const auto [groups, inputs, outputs] = random_channels(net);
-  const bool plain = net.chance(0.25);  // 1x1, or with kernel = stride.
-  graph::Window window = {.layout = net.chance(0.3) ? Layout::nhwc : Layout::nchw};
-  if (net.chance(0.3)) window.padding = static_cast<graph::Window::Padding>(net.between(1, 2));
-
-  Sizes input = {net.one_of({1, 1, 2, 3})};
-  Sizes weights = transposed ? Sizes{groups * inputs, outputs} : Sizes{groups * outputs, inputs};
-  Sizes output_padding;
-  Sizes output_sizes;
-  const int64_t axes = net.chance(0.25) ? 1 : 2;
-  for (int64_t axis = 0; axis < axes; ++axis) {
-    const bool wide = inputs < 8 && axis == axes - 1 && net.chance(0.1);
-    input.push_back(wide ? net.between(60, 300) : net.between(1, inputs > 100 ? 5 : 13));
-    window.strides.push_back(plain && !transposed ? 1 : net.one_of({1, 1, 2, 2, 3, 4}));
-    window.dilations.push_back(plain ? 1 : net.one_of({1, 1, 1, 2, 3}));
-    weights.push_back(plain ? window.strides.back() : net.one_of({1, 2, 3, 3, 4, 5}));
-    if (window.padding == graph::Window::Padding::given &&
-        !(plain && net.chance(0.6) && axes == 1)) {
-      const int64_t most = plain && seed % 3 != 0 ? 0 : 3;
-      window.pads_begin.push_back(net.between(transposed ? -most / 3 : 0, most));
-      window.pads_end.push_back(net.between(transposed ? -most / 3 : 0, most));
-    }
-    output_padding.push_back(net.between(0, window.strides.back() - 1));
-    output_sizes.push_back(input.back() * window.strides.back() + net.between(-1, 2));
-  }
+  Extents drawn = random_extents(net, transposed, inputs);
+  auto& [window, input, weights, output_padding, output_sizes] = drawn;
+  input.insert(input.begin(), net.one_of({1, 1, 2, 3}));
   input.insert(window.layout == Layout::nchw ? input.begin() + 1 : input.end(), groups * inputs);
-  if (net.chance(0.6)) output_padding.clear();
-  if (net.chance(0.85)) output_sizes.clear();
+  weights.insert(weights.begin(),
+                 {groups * (transposed ? inputs : outputs), transposed ? outputs : inputs});
 
   const ValueId x = net.input(input, dtype);
   const int64_t channel_axis = transposed ? 1 : 0;

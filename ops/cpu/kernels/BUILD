@@ -17,7 +17,12 @@ INSTRUCTION_SETS = {
     "neon": ("aarch64", "HWY_NEON_WITHOUT_AES", _ALL, []),
     # Highway's own target with sdot also needs bf16, which Cortex-A76 and Neoverse-N1 lack.
     # HWY_NEON is compiled with AES, and so must be the templates that its vectors are inlined into.
-    "neon_dot": ("aarch64", "HWY_NEON", _DOT_PRODUCT, ["-march=armv8.2-a+dotprod+crypto"]),
+    "neon_dot": (
+        "aarch64",
+        "HWY_NEON",
+        _DOT_PRODUCT,
+        ["-march=armv8.2-a+dotprod+crypto"],
+    ),
     "sse2": ("x86_64", "HWY_SSE2", _ALL, []),
 }
 

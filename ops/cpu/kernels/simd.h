@@ -71,7 +71,9 @@ HWY_INLINE Vector exp_of_negative(Vector v) {
   const Vector shifted = hn::MulAdd(v, splat(std::numbers::log2e_v<float>), splat(kShifter));
   const Vector n = hn::Sub(shifted, splat(kShifter));
   // ln 2 in two parts. The first is short, so that its product with n is exact.
-  const Vector r = hn::MulAdd(n, splat(2.12194440e-4F), hn::NegMulAdd(n, splat(0.693359375F), v));
+  constexpr float kHigh = 355.0F / 512;
+  constexpr auto kLow = static_cast<float>(std::numbers::ln2 - kHigh);
+  const Vector r = hn::NegMulAdd(n, splat(kLow), hn::NegMulAdd(n, splat(kHigh), v));
   Vector series = splat(1.0F / 720);
   HWY_UNROLL(6)
   for (const float coefficient : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {

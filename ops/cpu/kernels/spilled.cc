@@ -105,7 +105,10 @@ void apply_integer_scale(const LaneStage& stage, const Spilled& tile) {
 }  // namespace
 
 HWY_FLATTEN void apply_spilled(const LaneStage& stage, const Store& to, const Spilled& tile) {
-  if (stage.operand >= 0) return apply_operand(stage, to.operands[stage.operand], tile);
+  if (stage.operand >= 0) {
+    apply_operand(stage, to.operands[stage.operand], tile);
+    return;
+  }
 
   // `function` also takes the index at which its lanes are in the stage's lists.
   const auto update = [&](const auto& function) HWY_ATTR {
@@ -120,43 +123,54 @@ HWY_FLATTEN void apply_spilled(const LaneStage& stage, const Store& to, const Sp
   using Kind = Stage::Kind;
   switch (stage.kind) {
     case Kind::sigmoid:
-      return update([](Vector v, int64_t) HWY_ATTR { return logistic(v); });
+      update([](Vector v, int64_t) HWY_ATTR { return logistic(v); });
+      break;
     case Kind::silu:
-      return update([](Vector v, int64_t) HWY_ATTR { return hn::Mul(v, logistic(v)); });
+      update([](Vector v, int64_t) HWY_ATTR { return hn::Mul(v, logistic(v)); });
+      break;
     case Kind::tanh:
-      return update([](Vector v, int64_t) HWY_ATTR { return hyperbolic_tangent(v); });
+      update([](Vector v, int64_t) HWY_ATTR { return hyperbolic_tangent(v); });
+      break;
     case Kind::sqrt:
-      return update([](Vector v, int64_t) HWY_ATTR { return hn::Sqrt(v); });
+      update([](Vector v, int64_t) HWY_ATTR { return hn::Sqrt(v); });
+      break;
     case Kind::floor:
-      return update([](Vector v, int64_t) HWY_ATTR { return hn::Floor(v); });
+      update([](Vector v, int64_t) HWY_ATTR { return hn::Floor(v); });
+      break;
     case Kind::round_to_f16:
-      return update([](Vector v, int64_t) HWY_ATTR {
+      update([](Vector v, int64_t) HWY_ATTR {
         return convert_halves(Floats(), convert_halves(Lanes<hwy::float16_t>(), v));
       });
+      break;
     case Kind::quantize:
-      return update([&](Vector v, int64_t at) HWY_ATTR {
+      update([&](Vector v, int64_t at) HWY_ATTR {
         return hn::IfThenZeroElse(hn::IsNaN(v),
                                   hn::Round(scale_within(v, load(&stage.slope[at]), stage)));
       });
+      break;
     case Kind::lookup:  // The mask is for unused lanes, which may hold anything.
-      return update([&](Vector v, int64_t) HWY_ATTR {
+      update([&](Vector v, int64_t) HWY_ATTR {
         const auto index = hn::ConvertTo(Ints(), hn::Sub(v, low));
         return hn::GatherIndex(Floats(), stage.table.data(), hn::And(index, hn::Set(Ints(), 255)));
       });
+      break;
     case Kind::add_to_sums:
-      return update([&](Vector v, int64_t at) HWY_ATTR {
+      update([&](Vector v, int64_t at) HWY_ATTR {
         return from_sums(hn::Add(as_sums(v), integers(stage.multiplier[at])));
       });
+      break;
     case Kind::fixed_point_scale:
-      return update([&](Vector v, int64_t at) HWY_ATTR {
+      update([&](Vector v, int64_t at) HWY_ATTR {
         const auto scaled = fixed_point_scale(as_sums(v), integers(stage.multiplier[at]),
                                               integers(stage.exponent[at]));
         return clamp(hn::ConvertTo(Floats(), scaled), low, high);
       });
+      break;
     case Kind::integer_scale:
-      return apply_integer_scale(stage, tile);
+      apply_integer_scale(stage, tile);
+      break;
     default:
-      return;  // Tile::apply has the rest.
+      break;  // Tile::apply has the rest.
   }
 }
 
@@ -166,15 +180,16 @@ HWY_FLATTEN void write_spilled(const Store& to, const Spilled& tile) {
       format.write(load(values), to.pixels[p], channel, lanes);
     });
   };
-  if (to.element.is_byte()) return write(ByteFormat(to.element));
-  to.element.dtype == DType::f16 ? write(HalfFormat()) : write(IntegerFormat<uint16_t>(to.element));
+  if (to.element.is_byte()) write(ByteFormat(to.element));
+  if (to.element.dtype == DType::f16) write(HalfFormat());
+  if (to.element.dtype == DType::i16) write(IntegerFormat<uint16_t>(to.element));
 }
 
-void finish_spilled(const Store& to, const Spilled& spilled) {
-  for_each_vector(spilled, [&](float* values, int64_t p, int64_t channel, int64_t lanes) HWY_ATTR {
-    Tile<1, 1> tile;
-    tile.at(0, 0) = load(values);
-    tile.finish(to, {p, channel, lanes});
+void finish_spilled(const Store& to, const Spilled& tile) {
+  for_each_vector(tile, [&](float* values, int64_t p, int64_t channel, int64_t lanes) HWY_ATTR {
+    Tile<1, 1> one;
+    one.at(0, 0) = load(values);
+    one.finish(to, {p, channel, lanes});
   });
 }
 
