@@ -1,8 +1,10 @@
 workspace(name = "inlay")
 
-load("//third_party:environment.bzl", "pinned_libraries", "pinned_toolchain")
+load("//third_party:environment.bzl", "pinned_libraries", "pinned_opencl", "pinned_toolchain")
 
 pinned_libraries(name = "deps")
+
+pinned_opencl(name = "opencl")
 
 pinned_toolchain(
     name = "toolchain",

@@ -20,6 +20,7 @@ cc_library(
         "//frontends/tflite",
         "//graph/passes",
         "//ops/cpu",
+        "//ops/opencl/driver",
         "//ops/reference",
         "//runtime:executor",
         "//runtime/planner",

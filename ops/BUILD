@@ -41,6 +41,13 @@ cc_library(
 )
 
 cc_library(
+    name = "sources",
+    srcs = ["sources.cc"],
+    hdrs = ["sources.h"],
+    deps = ["//graph"],
+)
+
+cc_library(
     name = "method",
     hdrs = ["method.h"],
     deps = [

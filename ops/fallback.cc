@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "ops/reference/reference.h"
 
 namespace inlay::ops {
@@ -9,6 +11,9 @@ namespace {
 
 constexpr std::string_view kName = "reference";
 constexpr double kCopyCyclesPerElement = 4;
+
+// A smaller copy is over before a second thread has woken.
+constexpr int64_t kCopyPartBytes = 1 << 20;
 
 // Plain loops take any strides, so keeping the first operand's layout spares the next layer a copy.
 Order output_order(const Request& request) {
@@ -38,6 +43,18 @@ Proposal reference_copy(const TensorType& type, const Order& to) {
       .cycles = kCopyCyclesPerElement * static_cast<double>(element_count(to_sizes(type.shape))),
       .output_order = to,
       .kernel = [](const Call& call) { reference::copy(call.inputs[0], call.output); },
+  };
+}
+
+Proposal byte_copy(int64_t bytes) {
+  return {
+      .tiling = {.whole = {.columns = {0, bytes}}, .column_parts = ceil_div(bytes, kCopyPartBytes)},
+      .kernel =
+          [](const Call& call) {
+            const Range part = call.box.columns;
+            std::memcpy(call.output.data + part.begin, call.inputs[0].data + part.begin,
+                        part.size());
+          },
   };
 }
 

@@ -12,6 +12,9 @@ Method reference_method();
 
 Proposal reference_copy(const TensorType& type, const Order& to);
 
+// Copies a dense tensor to one of the same layout.
+Proposal byte_copy(int64_t bytes);
+
 Backend reference_backend();
 
 // A constant as a dense tensor in the given order.

@@ -27,7 +27,6 @@ constexpr double kLargerFactor = 1 << 14;
 // The largest share of a softmax: rounding 50,000 shares then moves a byte by under half a step.
 // The unit is capped so that its product with a share stays within 63 bits.
 constexpr double kWholeShare = 1 << 24;
-constexpr int kUnitFractionBits = 16;
 constexpr double kLargestUnit = int64_t{1} << 38;
 
 int32_t saturate(int64_t value, const Bounds& bounds) {
@@ -225,7 +224,7 @@ int32_t SoftmaxTable::apply(int32_t share, int64_t total) const {
 
 SoftmaxTable softmax_table_of(const Graph& graph, const Node& node) {
   const Encoding result = encoding(graph, node.output);
-  const double unit = std::ldexp(1.0 / result.scale, kUnitFractionBits);
+  const double unit = std::ldexp(1.0 / result.scale, SoftmaxTable::kUnitFractionBits);
   SoftmaxTable table{.unit = std::llround(std::min(unit, kLargestUnit)),
                      .bounds = Bounds::of(result)};
   const double step = scale_of(graph, node.input(0));

@@ -105,6 +105,8 @@ Table table_of(const graph::Graph& graph, const graph::Node& node);
 
 // An element's share is looked up by its distance below the largest, and divided by all shares.
 struct SoftmaxTable {
+  static constexpr int kUnitFractionBits = 16;
+
   Table shares;
   int64_t unit = 0;  // The reciprocal of the output's scale, in fixed point.
   Bounds bounds;

@@ -26,10 +26,18 @@ cc_library(
 
 cc_library(
     name = "executor",
-    srcs = ["executor.cc"],
-    hdrs = ["executor.h"],
+    srcs = [
+        "device_executor.cc",
+        "executor.cc",
+    ],
+    hdrs = [
+        "device_executor.h",
+        "executor.h",
+    ],
     deps = [
         ":program",
         ":thread_pool",
+        "//ops/opencl:source",
+        "//ops/opencl/driver",
     ],
 )

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "runtime/device_executor.h"
 
 namespace inlay::runtime {
 namespace {
@@ -23,7 +24,8 @@ std::vector<Sizes> sizes_of(const std::vector<TensorInfo>& tensors) {
 // Like all of a run, these checks allocate nothing unless they fail.
 template <class TensorView>
 void check_tensors(std::string_view role, std::span<const TensorView> given,
-                   const std::vector<TensorInfo>& planned, const std::vector<Sizes>& sizes) {
+                   const std::vector<TensorInfo>& planned, const std::vector<Sizes>& sizes,
+                   ops::Memory memory) {
   require(given.size() == planned.size(), "the model has {} {}(s), but {} were given",
           planned.size(), role, given.size());
   for (size_t i = 0; i < given.size(); ++i) {
@@ -36,13 +38,18 @@ void check_tensors(std::string_view role, std::span<const TensorView> given,
            to_string(sizes[i]), element_count(sizes[i]),
            view.sizes != nullptr ? to_string(*view.sizes) : std::to_string(view.count));
     }
-    require(view.data != nullptr || view.count == 0, "{} '{}' is a null pointer", role, name);
+    const bool on_device = memory == ops::Memory::device;
+    require((view.buffer != nullptr) == on_device, "{} '{}' was planned to be {}", role, name,
+            on_device ? "an OpenCL buffer" : "in host memory; see OpenClOptions");
+    require(on_device || view.data != nullptr || view.count == 0, "{} '{}' is a null pointer", role,
+            name);
     require(reinterpret_cast<uintptr_t>(view.data) % size_of(view.dtype) == 0,
             "{} '{}' is not aligned to its {}-byte elements", role, name, size_of(view.dtype));
   }
 }
 
 bool overlap(const auto& a, const auto& b) {
+  if (a.buffer != nullptr || b.buffer != nullptr) return a.buffer == b.buffer;
   const auto begin = [](const auto& view) { return reinterpret_cast<uintptr_t>(view.data); };
   const auto end = [&](const auto& view) { return begin(view) + view.count * size_of(view.dtype); };
   return std::max(begin(a), begin(b)) < std::min(end(a), end(b));
@@ -71,16 +78,23 @@ Executor::Executor(std::shared_ptr<const Program> program)
       output_sizes_(sizes_of(program_->outputs)),
       step_times_(program_->steps.size()) {}
 
+Executor::~Executor() = default;
+
 void Executor::prepare() {
   if (pool_) return;
-  Block arena(program_->report.memory.arena_bytes);
+  const int64_t arena_bytes = program_->host_arena_bytes;
+  auto device = program_->connection ? std::make_unique<DeviceExecutor>(*program_) : nullptr;
+  Block arena = device ? device->pinned_block(arena_bytes) : Block(arena_bytes);
   auto pool = std::make_unique<ThreadPool>(program_->report.threads);
   std::vector<Binding> bindings(program_->steps.size());
-  pool->run(std::ssize(bindings),
-            [&](int64_t step, int /*thread*/) { bindings[step] = bind(program_->steps[step]); });
+  pool->run(std::ssize(bindings), [&](int64_t index, int /*thread*/) {
+    const Program::Step& step = program_->steps[index];
+    if (step.action != Action::launches) bindings[index] = bind(step);
+  });
 
   arena_ = std::move(arena);
   bindings_ = std::move(bindings);
+  device_ = std::move(device);
   pool_ = std::move(pool);
 }
 
@@ -95,55 +109,85 @@ Executor::Binding Executor::bind(const Program::Step& step) const {
   return binding;
 }
 
+std::byte* Executor::resolve(const Address& address, const Binding& binding) const {
+  const void* base = nullptr;
+  switch (address.space) {
+    using enum Address::Space;
+    case none:
+      break;
+    case arena:
+      base = arena_.data();
+      break;
+    case input:
+      base = inputs_[address.index].data;
+      break;
+    case output:
+      base = outputs_[address.index].data;
+      break;
+    case weights:
+      base = binding.weights[address.index];
+      break;
+  }
+  // Views have no const form, but the planner never makes an input or weights a step's output.
+  return static_cast<std::byte*>(const_cast<void*>(base)) + address.offset;
+}
+
+void Executor::run_on_host(size_t index) {
+  const Program::Step& step = program_->steps[index];
+  Binding& binding = bindings_[index];
+  for (size_t i = 0; i < step.inputs.size(); ++i) {
+    binding.inputs[i].data = resolve(step.inputs[i].address, binding);
+  }
+  binding.output.data = resolve(step.output.address, binding);
+
+  const Clock::time_point start = Clock::now();
+  pool_->run(step.tiling.count(), [&](int64_t box, int thread) {
+    std::byte* scratch = arena_.data() + step.scratch.offset + thread * step.scratch_bytes;
+    step.kernel({binding.inputs, binding.output, binding.weights, scratch, step.tiling.box(box)});
+  });
+  step_times_[index] = Clock::now() - start;
+}
+
+void Executor::run_step(size_t index) {
+  const Program::Step& step = program_->steps[index];
+  switch (step.action) {
+    case Action::none:
+      break;
+    case Action::host_kernel:
+      if (device_) device_->wait();
+      run_on_host(index);
+      break;
+    case Action::launches:
+      device_->launch(index);
+      break;
+    case Action::upload:
+      device_->upload(index, resolve(step.inputs[0].address, bindings_[index]));
+      break;
+    case Action::download:
+      device_->download(index, resolve(step.output.address, bindings_[index]));
+      break;
+  }
+}
+
 void Executor::run(std::span<const InputView> inputs, std::span<const OutputView> outputs) {
-  check_tensors("input", inputs, program_->inputs, input_sizes_);
-  check_tensors("output", outputs, program_->outputs, output_sizes_);
+  check_tensors("input", inputs, program_->inputs, input_sizes_, program_->input_memory);
+  check_tensors("output", outputs, program_->outputs, output_sizes_, program_->output_memory);
   check_apart(*program_, inputs, outputs);
   prepare();
 
-  const auto resolve = [&](const Address& address, const Binding& binding) {
-    const void* base = nullptr;
-    switch (address.space) {
-      using enum Address::Space;
-      case none:
-        break;
-      case arena:
-        base = arena_.data();
-        break;
-      case input:
-        base = inputs[address.index].data;
-        break;
-      case output:
-        base = outputs[address.index].data;
-        break;
-      case weights:
-        base = binding.weights[address.index];
-        break;
+  inputs_ = inputs;
+  outputs_ = outputs;
+  if (device_) device_->begin(inputs, outputs);
+  try {
+    for (size_t i = 0; i < bindings_.size(); ++i) {
+      in_context(program_->report.steps[i].name, [&] { run_step(i); });
     }
-    // Views have no const form, but the planner never makes an input or weights a step's output.
-    return static_cast<std::byte*>(const_cast<void*>(base)) + address.offset;
-  };
-
-  Clock::time_point start = Clock::now();
-  for (size_t i = 0; i < bindings_.size(); ++i) {
-    const Program::Step& step = program_->steps[i];
-    if (!step.kernel) continue;
-    Binding& binding = bindings_[i];
-    for (size_t j = 0; j < step.inputs.size(); ++j) {
-      binding.inputs[j].data = resolve(step.inputs[j].address, binding);
-    }
-    binding.output.data = resolve(step.output.address, binding);
-
-    in_context(program_->report.steps[i].name, [&] {
-      pool_->run(step.tiling.count(), [&](int64_t box, int thread) {
-        std::byte* scratch = arena_.data() + step.scratch_offset + thread * step.scratch_bytes;
-        step.kernel(
-            {binding.inputs, binding.output, binding.weights, scratch, step.tiling.box(box)});
-      });
-    });
-    const Clock::time_point end = Clock::now();
-    step_times_[i] = end - std::exchange(start, end);
+  } catch (...) {
+    // The device must have let go of the caller's tensors by the time the caller hears of it.
+    if (device_) device_->wait();
+    throw;
   }
+  if (device_) device_->end(step_times_);
 }
 
 }  // namespace inlay::runtime

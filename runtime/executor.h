@@ -15,10 +15,13 @@
 
 namespace inlay::runtime {
 
+class DeviceExecutor;
+
 // What inlay::Session promises, this does.
 class Executor {
  public:
   explicit Executor(std::shared_ptr<const Program> program);
+  ~Executor();
 
   void prepare();
   void run(std::span<const InputView> inputs, std::span<const OutputView> outputs);
@@ -27,6 +30,9 @@ class Executor {
 
   // Once prepared. It holds nothing from one run to the next.
   std::span<std::byte> arena() const { return arena_.span(); }
+
+  // Once prepared, and null unless the program has a device.
+  DeviceExecutor* device() const { return device_.get(); }
 
  private:
   // This session's side of a step.
@@ -38,6 +44,9 @@ class Executor {
   };
 
   Binding bind(const Program::Step& step) const;
+  std::byte* resolve(const Address& address, const Binding& binding) const;
+  void run_on_host(size_t index);
+  void run_step(size_t index);
 
   std::shared_ptr<const Program> program_;
   std::vector<Sizes> input_sizes_;
@@ -45,6 +54,9 @@ class Executor {
   std::vector<std::chrono::nanoseconds> step_times_;
   Block arena_;
   std::vector<Binding> bindings_;
+  std::span<const InputView> inputs_;  // Those of the run in progress.
+  std::span<const OutputView> outputs_;
+  std::unique_ptr<DeviceExecutor> device_;
   std::unique_ptr<ThreadPool> pool_;  // Null until prepare() has succeeded.
 };
 

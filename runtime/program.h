@@ -12,13 +12,20 @@
 #include "ops/method.h"
 #include "runtime/memory/weight_cache.h"
 
+namespace inlay::ops::opencl {
+struct Connection;
+}
+
 namespace inlay::runtime {
+
+// What carries a step out. A view, for one, needs nothing.
+enum class Action : uint8_t { none, host_kernel, launches, upload, download };
 
 struct Address {
   enum class Space : uint8_t { none, arena, input, output, weights };
 
   Space space = Space::none;
-  int64_t index = 0;  // Which of the caller's tensors, or of the step's weights.
+  int64_t index = 0;  // Which of the device's arenas, the caller's tensors or the step's weights.
   int64_t offset = 0;
 };
 
@@ -29,20 +36,28 @@ struct Program {
   };
 
   struct Step {
-    ops::Kernel kernel;  // Empty where there is nothing to do, as for a view.
+    Action action = Action::none;
+    ops::Kernel kernel;
     ops::Tiling tiling;
+    std::vector<std::shared_ptr<const ops::opencl::Launch>> launches;
     std::vector<Argument> inputs;
     Argument output;
     std::vector<ops::Packing> weights;  // The kernel's own, then its constant inputs.
-    int64_t scratch_offset = 0;
+    Address scratch;
     int64_t scratch_bytes = 0;  // For each thread.
   };
 
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   std::vector<Step> steps;  // As in the report.
+  int64_t host_arena_bytes = 0;
   PlanReport report;
   std::shared_ptr<WeightCache> weight_cache;
+
+  std::shared_ptr<const ops::opencl::Connection> connection;  // Null unless there is a device.
+  std::vector<int64_t> device_arena_bytes;
+  ops::Memory input_memory = ops::Memory::host;
+  ops::Memory output_memory = ops::Memory::host;
 };
 
 }  // namespace inlay::runtime

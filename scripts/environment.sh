@@ -46,7 +46,7 @@ for_arm() { [[ " $* " == *" --config"[=\ ]"arm64 "* ]]; }
 # Calls bazel-real, because conda's wrapper splits arguments that contain spaces.
 # Its helper programs find their libraries only from an output root inside the environment.
 bazel() {
-  need build
+  need build && need opencl
   if for_arm "$@"; then need arm; fi
   (cd "$ROOT" && JAVA_HOME=$ENVS/build/lib/jvm \
     "$ENVS/build/bin/bazel-real" --output_user_root="$ENVS/build/share/bazel" "$@")
@@ -55,7 +55,7 @@ bazel() {
 # Brings bazel-bin/tools/cli/inlay up to date. Silent when there is nothing to do.
 build_program() {
   [[ -x $ROOT/bazel-bin/tools/cli/inlay ]] || echo "Building Inlay: this takes a few minutes" >&2
-  need build
+  need build && need opencl
   local log
   log=$(bazel build //tools/cli:inlay 2>&1) || {
     echo "$log" >&2

@@ -6,7 +6,7 @@
 
 PATH=$ENVS/lint/bin:$ENVS/python/bin:$PATH
 
-CPP='\.(cc|h)$'
+CPP='\.(cc|h|cl)$'
 STARLARK='(^|[/.])(BUILD|WORKSPACE|bzl)$'
 SHELL_SCRIPTS='\.sh$|^(dev|inlay|\.ci/run)$'
 PYTHON='\.py$'

@@ -19,6 +19,7 @@ cc_library(
         "//graph",
         "//ops:activation",
         "//ops:quantization",
+        "//ops:sources",
         "//ops:view",
     ],
 )

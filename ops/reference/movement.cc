@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -12,36 +11,13 @@
 #include "ops/reference/images.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
+#include "ops/sources.h"
 
 namespace inlay::ops::reference {
 namespace {
 
 using graph::Pad;
 using graph::Range;
-
-constexpr int64_t kFilled = -1;  // A position that takes a Pad's value, not an input element.
-
-// Which of `size` elements a Pad shows at `position`, which may lie outside them.
-int64_t pad_source(int64_t position, int64_t size, Pad::Mode mode) {
-  if (position >= 0 && position < size) return position;
-  if (mode == Pad::Mode::constant) return kFilled;
-  if (mode == Pad::Mode::edge || size == 1) return position < 0 ? 0 : size - 1;
-  const int64_t period = 2 * (size - 1);
-  const int64_t phase = std::abs(position) % period;
-  return std::min(phase, period - phase);
-}
-
-// The source of each output position along one axis.
-Sizes pad_sources(int64_t size, int64_t before, int64_t after, Pad::Mode mode) {
-  const int64_t first_kept = std::max<int64_t>(-before, 0);
-  const int64_t kept = size - first_kept + std::min<int64_t>(after, 0);
-  Sizes sources(before + size + after);
-  for (int64_t i = 0; i < std::ssize(sources); ++i) {
-    const int64_t source = pad_source(i - before - first_kept, kept, mode);
-    sources[i] = source == kFilled ? kFilled : first_kept + source;
-  }
-  return sources;
-}
 
 // The element that stands for 0 in the first operand's type.
 std::array<std::byte, sizeof(int64_t)> real_zero(const Site& site) {
@@ -67,15 +43,9 @@ Function kernel_for(const graph::Concat& concat, const Site& site) {
   };
 }
 
-Function kernel_for(const Pad& pad, const Site& site) {
-  const Sizes sizes = site.input_sizes();
-  const Sizes pads = site.graph.constant(site.node.input(1))->integers();
-  std::vector<Sizes> sources(sizes.size());
-  for (size_t axis = 0; axis < sizes.size() && !site.empty(); ++axis) {
-    sources[axis] = pad_sources(sizes[axis], pads[axis], pads[sizes.size() + axis], pad.mode);
-  }
-  return [sources = std::move(sources), has_value = site.has(2), zero = real_zero(site)](
-             Inputs inputs, const View& output) {
+Function kernel_for(const Pad& /*pad*/, const Site& site) {
+  return [sources = sources_of(site.graph, site.node), has_value = site.has(2),
+          zero = real_zero(site)](Inputs inputs, const View& output) {
     const std::byte* value = has_value ? inputs[2].data : zero.data();
     const Strided x(inputs[0]);
     const Strided y(output);

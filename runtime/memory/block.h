@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 
 namespace inlay::runtime {
 
@@ -14,6 +15,7 @@ class Block {
  public:
   Block() = default;
   explicit Block(int64_t bytes);  // Throws if the system has no more.
+  Block(std::shared_ptr<std::byte> data, int64_t bytes) : data_(std::move(data)), size_(bytes) {}
 
   std::byte* data() const { return data_.get(); }
   std::span<std::byte> span() const { return {data(), size_}; }

@@ -72,4 +72,27 @@ Placement pack(std::span<const Lifetime> buffers) {
   return best;
 }
 
+std::vector<std::vector<size_t>> partition(std::span<const Lifetime> buffers, int64_t capacity) {
+  std::vector<size_t> all(buffers.size());
+  std::iota(all.begin(), all.end(), 0);
+  const auto fits = [&](const std::vector<size_t>& set) {
+    std::vector<Lifetime> members;
+    members.reserve(set.size());
+    for (const size_t index : set) members.push_back(buffers[index]);
+    return pack(members).bytes <= capacity;
+  };
+  if (fits(all)) return {all};
+
+  std::ranges::stable_sort(all, std::greater(), [&](size_t i) { return buffers[i].bytes; });
+  std::vector<std::vector<size_t>> sets;
+  for (const size_t index : all) {
+    const auto roomy = std::ranges::find_if(sets, [&](std::vector<size_t> set) {
+      set.push_back(index);
+      return fits(set);
+    });
+    (roomy != sets.end() ? *roomy : sets.emplace_back()).push_back(index);
+  }
+  return sets;
+}
+
 }  // namespace inlay::runtime

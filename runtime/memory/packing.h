@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -25,5 +26,9 @@ int64_t lower_bound(std::span<const Lifetime> buffers);
 
 // Greedy and deterministic. It tries a few orders, and stops at one that meets the lower bound.
 Placement pack(std::span<const Lifetime> buffers);
+
+// Deals the buffers, by index, into as few sets as it can that each pack into `capacity` bytes.
+// A buffer that is larger than that has a set to itself.
+std::vector<std::vector<size_t>> partition(std::span<const Lifetime> buffers, int64_t capacity);
 
 }  // namespace inlay::runtime

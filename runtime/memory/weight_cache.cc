@@ -1,18 +1,23 @@
 #include "runtime/memory/weight_cache.h"
 
-#include <utility>
+#include "runtime/memory/block.h"
 
 namespace inlay::runtime {
 
 std::shared_ptr<const std::byte> WeightCache::get(const ops::Packing& packing) {
-  const std::shared_ptr<Entry> entry = find_or_add(packing.key);
+  return std::static_pointer_cast<const std::byte>(get(packing.key, [&] {
+    const auto block = std::make_shared<Block>(packing.bytes);
+    packing.pack(block->data());
+    return std::shared_ptr<void>(block, block->data());
+  }));
+}
+
+std::shared_ptr<void> WeightCache::get(const std::string& key,
+                                       const std::function<std::shared_ptr<void>()>& make) {
+  const std::shared_ptr<Entry> entry = find_or_add(key);
   const std::scoped_lock lock(entry->mutex);
-  if (entry->block.data() == nullptr) {
-    Block block(packing.bytes);
-    packing.pack(block.data());
-    entry->block = std::move(block);
-  }
-  return {entry, entry->block.data()};
+  if (!entry->weights) entry->weights = make();
+  return {entry, entry->weights.get()};
 }
 
 std::shared_ptr<WeightCache::Entry> WeightCache::find_or_add(const std::string& key) {

@@ -2,13 +2,13 @@
 
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <unordered_map>
 
 #include "ops/method.h"
-#include "runtime/memory/block.h"
 
 namespace inlay::runtime {
 
@@ -18,10 +18,14 @@ class WeightCache {
   // Packs the weights unless they exist, or waits for the thread that is packing them.
   std::shared_ptr<const std::byte> get(const ops::Packing& packing);
 
+  // The same for weights that `make` puts elsewhere, under a key that says where.
+  std::shared_ptr<void> get(const std::string& key,
+                            const std::function<std::shared_ptr<void>()>& make);
+
  private:
   struct Entry {
     std::mutex mutex;
-    Block block;
+    std::shared_ptr<void> weights;
   };
 
   std::shared_ptr<Entry> find_or_add(const std::string& key);

@@ -16,6 +16,7 @@ cc_library(
         "//graph/passes",
         "//ops:fallback",
         "//ops/cpu",
+        "//ops/opencl",
         "//ops/reference",
         "//runtime:program",
         "//runtime:thread_pool",

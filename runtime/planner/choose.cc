@@ -14,6 +14,7 @@ namespace {
 
 struct Candidate {
   const ops::Method* method;
+  ops::Memory memory;
   ops::Answer answer;
   double cycles = 0;
 
@@ -52,14 +53,46 @@ std::string why_it_lost(const Candidate& loser, const Candidate& winner, bool fo
                      winner.method->name);
 }
 
+double total_cycles(const ops::Backend& backend, const ops::Request& request,
+                    const ops::Proposal& proposal) {
+  const auto copy = [&](graph::ValueId value, const ops::Order& from, const ops::Order& to) {
+    return backend.copy(request.graph.value(value).type, from, to, 1).cycles;
+  };
+  const auto relayout = [&](graph::ValueId value, const ops::Order& from, const ops::Order& to) {
+    return ops::same_layout(request.graph.sizes(value), from, to) ? 0 : copy(value, from, to);
+  };
+
+  double cycles = proposal.cycles;
+  for (const ops::Operand& input : proposal.inputs) {
+    if (input.value == graph::kAbsent || request.graph.constant(input.value) != nullptr) continue;
+    cycles += relayout(input.value, request.orders[input.value], input.order);
+  }
+  const graph::ValueId result = request.chain.back()->output;
+  const ops::Order& order = proposal.output_order;
+  if (proposal.nodes < request.chain.size()) {
+    cycles += copy(result, order, order);  // One more pass.
+  }
+  if (request.ends_in_output) cycles += relayout(result, order, ops::row_major(order.size()));
+  return cycles;
+}
+
+[[noreturn]] void refuse_fallback(const graph::Node& node, const Choice& choice) {
+  std::string reasons;
+  for (const auto& [method, reason] : choice.rejected) {
+    reasons += fmt::format("; {}: {}", method, reason);
+  }
+  unsupported("{} would run on the CPU, and fallback is forbidden{}", graph::describe(node),
+              reasons.empty() ? "; the device has no kernel for this operator" : reasons);
+}
+
 }  // namespace
 
-Chooser::Chooser(const ops::Backend& backend, std::map<std::string, std::string> forced)
-    : backend_(backend), forced_(std::move(forced)) {}
+Chooser::Chooser(const Machine& machine, std::map<std::string, std::string> forced)
+    : machine_(machine), forced_(std::move(forced)) {}
 
 const std::string* Chooser::forced_method(const graph::Node& node) {
   // The reference back end has no methods to choose among, and so ignores the model's own wish.
-  const bool wished = !node.method.empty() && !backend_.methods.empty();
+  const bool wished = !node.method.empty() && !machine_.main().methods.empty();
   const std::string* method = wished ? &node.method : nullptr;
   for (const std::string& key : {std::string(graph::name_of(node.op)), node.name}) {
     if (const auto entry = forced_.find(key); entry != forced_.end()) {
@@ -79,27 +112,6 @@ void Chooser::check_all_forced_were_used() const {
   }
 }
 
-double Chooser::total_cycles(const ops::Request& request, const ops::Proposal& proposal) const {
-  const auto copy = [&](graph::ValueId value, const ops::Order& from, const ops::Order& to) {
-    return backend_.copy(request.graph.value(value).type, from, to, 1).cycles;
-  };
-  const auto relayout = [&](graph::ValueId value, const ops::Order& from, const ops::Order& to) {
-    return ops::same_layout(request.graph.sizes(value), from, to) ? 0 : copy(value, from, to);
-  };
-
-  double cycles = proposal.cycles;
-  for (const ops::Operand& input : proposal.inputs) {
-    if (input.value == graph::kAbsent || request.graph.constant(input.value) != nullptr) continue;
-    cycles += relayout(input.value, request.orders[input.value], input.order);
-  }
-  const graph::ValueId result = request.chain.back()->output;
-  const ops::Order& order = proposal.output_order;
-  if (proposal.nodes < request.chain.size())
-    cycles += copy(result, order, order);  // One more pass.
-  if (request.ends_in_output) cycles += relayout(result, order, ops::row_major(order.size()));
-  return cycles;
-}
-
 Choice Chooser::choose(ops::Request request) {
   const graph::Node& node = request.node();
   const std::string* forced = forced_method(node);
@@ -111,14 +123,18 @@ Choice Chooser::choose(ops::Request request) {
   request.chain = {request.chain.begin(), own_step};
 
   Candidates candidates;
-  const auto ask = [&](const ops::Method& method) {
-    Candidate& candidate = candidates.emplace_back(&method, method.propose(request));
+  const auto ask = [&](const ops::Backend& backend, const ops::Method& method) {
+    Candidate& candidate =
+        candidates.emplace_back(&method, backend.memory, method.propose(request));
     if (const auto* proposal = std::get_if<ops::Proposal>(&candidate.answer)) {
-      candidate.cycles = total_cycles(request, *proposal);
+      candidate.cycles = total_cycles(backend, request, *proposal);
     }
   };
-  for (const ops::Method& method : backend_.methods) {
-    if (method.serves(node.op)) ask(method);
+  for (const ops::Backend& backend : machine_.backends) {
+    for (const ops::Method& method : backend.methods) {
+      if (method.serves(node.op)) ask(backend, method);
+    }
+    if (std::ranges::any_of(candidates, &Candidate::applies)) break;
   }
 
   // The reference takes part only when it has to.
@@ -126,20 +142,24 @@ Choice Chooser::choose(ops::Request request) {
   const bool settled = std::ranges::any_of(candidates, [&](const Candidate& candidate) {
     return forced != nullptr ? candidate.method->name == *forced : candidate.applies();
   });
-  if (!settled) ask(reference);
+  if (!settled) ask(machine_.in(ops::Memory::host), reference);
 
   const auto winner = forced != nullptr ? named(candidates, *forced, node) : cheapest(candidates);
-  Choice choice = {std::string(winner->method->name), std::string(winner->method->backend)};
+  Choice choice = {std::string(winner->method->name), std::string(winner->method->backend),
+                   winner->memory};
   for (const Candidate& loser : candidates) {
     if (&loser == &*winner) continue;
     choice.rejected.push_back(
         {std::string(loser.method->name), why_it_lost(loser, *winner, forced != nullptr)});
   }
+  if (choice.memory != machine_.main().memory && !machine_.allow_fallback) {
+    refuse_fallback(node, choice);
+  }
   choice.proposal = std::get<ops::Proposal>(std::move(winner->answer));
   if (forced != nullptr) {
     choice.proposal.reason.insert(0, "asked for: ");
-  } else if (choice.backend != backend_.name) {
-    choice.proposal.reason.insert(0, fmt::format("no {} method applies: ", backend_.name));
+  } else if (choice.backend != machine_.main().name) {
+    choice.proposal.reason.insert(0, fmt::format("no {} method applies: ", machine_.main().name));
   }
   return choice;
 }

@@ -1,5 +1,6 @@
 // Picks a method for a node: the cheapest that applies, counting the copies that its layouts would
-// need, unless the user has named one. It keeps the losers, and why they lost.
+// need, unless the user has named one. It keeps the losers, and why they lost. A back end is asked
+// only when none before it has a method that applies.
 
 #pragma once
 
@@ -10,12 +11,14 @@
 
 #include "inlay/plan_report.h"
 #include "ops/method.h"
+#include "runtime/planner/machine.h"
 
 namespace inlay::runtime {
 
 struct Choice {
   std::string method;
   std::string backend;
+  ops::Memory memory;
   ops::Proposal proposal;
   std::vector<RejectedMethod> rejected;
 };
@@ -23,7 +26,7 @@ struct Choice {
 class Chooser {
  public:
   // `forced` is PlanOptions::methods, which overrides Node::method.
-  Chooser(const ops::Backend& backend, std::map<std::string, std::string> forced);
+  Chooser(const Machine& machine, std::map<std::string, std::string> forced);
 
   // The choice may cover only the start of the request's chain.
   Choice choose(ops::Request request);
@@ -33,9 +36,8 @@ class Chooser {
 
  private:
   const std::string* forced_method(const graph::Node& node);
-  double total_cycles(const ops::Request& request, const ops::Proposal& proposal) const;
 
-  const ops::Backend& backend_;
+  const Machine& machine_;
   std::map<std::string, std::string> forced_;
   std::set<std::string> used_;
 };

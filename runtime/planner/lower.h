@@ -1,5 +1,5 @@
-// Turns chains of nodes into steps: chooses each one's method, follows the layouts from the inputs
-// on, and adds a copy wherever a method needs another. Reshapes and transposes become views.
+// Turns chains of nodes into steps: chooses each one's method, and asks holdings.h for its operands
+// in the layouts that it wants. Reshapes and transposes become views.
 
 #pragma once
 
@@ -12,6 +12,6 @@
 namespace inlay::runtime {
 
 Schedule lower(const graph::Graph& graph, const std::vector<graph::Chain>& chains,
-               const ops::Backend& backend, Chooser& chooser, int threads);
+               const Machine& machine, Chooser& chooser);
 
 }  // namespace inlay::runtime

@@ -2,12 +2,13 @@
 
 #pragma once
 
+#include "runtime/planner/machine.h"
 #include "runtime/planner/schedule.h"
 #include "runtime/program.h"
 
 namespace inlay::runtime {
 
-// Fills in the program's steps, and the report's steps, buffers and memory.
-Program place(Schedule schedule, int threads);
+// Fills in the program's steps and arenas, and the report's steps, buffers and memory.
+Program place(Schedule schedule, const Machine& machine);
 
 }  // namespace inlay::runtime

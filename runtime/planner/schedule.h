@@ -13,6 +13,7 @@
 #include "graph/constant.h"
 #include "inlay/plan_report.h"
 #include "ops/method.h"
+#include "runtime/program.h"
 
 namespace inlay::runtime {
 
@@ -44,10 +45,11 @@ using Home = std::variant<InArena, CallerInput, CallerOutput, InWeights, Overlay
 
 struct Tensor {
   std::string name;
-  DType dtype;
+  DType dtype;  // As stored.
   Sizes sizes;
   ops::Order order;
   Home home;
+  ops::Memory memory = ops::Memory::host;
 
   int64_t bytes() const { return element_count(sizes) * size_of(dtype); }
 };
@@ -59,10 +61,16 @@ struct Location {
 };
 
 struct Step {
-  // A copy into a concatenation or a graph output is not needed if its source can be made there.
-  enum class Kind : uint8_t { other, concat_copy, output_copy };
+  enum class Kind : uint8_t {
+    other,
+    concat_copy,  // These two are not needed if their source can be made in their place.
+    output_copy,
+    staging,   // From the caller to pinned memory, before all other steps.
+    delivery,  // From pinned memory to the caller, after all other steps.
+  };
 
   Kind kind = Kind::other;
+  Action action = Action::none;
   StepReport report;
   ops::Proposal proposal;
   std::vector<TensorId> inputs;  // As in the proposal.

@@ -15,7 +15,7 @@ bool fills_a_buffer(const Schedule& schedule, TensorId id) {
 }
 
 bool same_layout(const Tensor& a, const Tensor& b) {
-  return a.sizes == b.sizes && a.bytes() == b.bytes() &&
+  return a.memory == b.memory && a.sizes == b.sizes && a.bytes() == b.bytes() &&
          ops::same_layout(a.sizes, a.order, b.order);
 }
 
@@ -23,14 +23,14 @@ bool same_layout(const Tensor& a, const Tensor& b) {
 size_t dense_axes(const Tensor& tensor, const Sizes& strides) {
   const Sizes dense = ops::dense_strides(tensor.sizes, tensor.order);
   const ops::Order axes = ops::significant_axes(tensor.sizes, tensor.order);
-  const auto gap = std::find_if(axes.rbegin(), axes.rend(),
-                                [&](int64_t axis) { return strides[axis] != dense[axis]; });
+  const auto gap = std::ranges::find_if(std::views::reverse(axes),
+                                        [&](int64_t axis) { return strides[axis] != dense[axis]; });
   return gap - axes.rbegin();
 }
 
-// Moves `from`, with all its views, to where `to` is. `reshaped` marks the roots with an overlay.
+// Moves `from`, with all its views, to where `to` is. `kept_dense` marks the roots that need it.
 bool try_to_move(Schedule& schedule, TensorId from, TensorId to,
-                 const std::vector<bool>& reshaped) {
+                 const std::vector<bool>& kept_dense) {
   const Tensor& target = schedule.tensors[to];
   if (!fills_a_buffer(schedule, from) || !same_layout(schedule.tensors[from], target)) return false;
 
@@ -40,8 +40,8 @@ bool try_to_move(Schedule& schedule, TensorId from, TensorId to,
     schedule.tensors[root].home = Overlay{to};
     return true;
   }
-  // Kernels take gaps between pixels but not within them, and an overlay takes none.
-  if (dense == 0 || root != from || reshaped[root]) return false;
+  // Kernels take gaps between pixels but not within them, and overlays and transfers take none.
+  if (dense == 0 || root != from || kept_dense[root]) return false;
   const size_t rank = target.sizes.size();
   schedule.tensors[root].home = Region{to, ops::row_major(rank), Sizes(rank)};
   return true;
@@ -61,22 +61,31 @@ bool may_overwrite(const Schedule& schedule, const Step& step, size_t index) {
 }  // namespace
 
 void elide_copies(Schedule& schedule) {
-  std::vector<bool> reshaped(schedule.tensors.size());
+  std::vector<bool> kept_dense(schedule.tensors.size());
   for (const Tensor& tensor : schedule.tensors) {
     const auto* overlay = std::get_if<Overlay>(&tensor.home);
-    if (overlay != nullptr) reshaped[schedule.locate(overlay->parent).root] = true;
+    if (overlay != nullptr) kept_dense[schedule.locate(overlay->parent).root] = true;
+  }
+  for (const Step& step : schedule.steps) {
+    const bool copies_bytes = step.action == Action::upload || step.action == Action::download ||
+                              step.kind == Step::Kind::delivery;
+    if (!copies_bytes) continue;
+    for (const TensorId id : {step.inputs[0], step.output}) {
+      kept_dense[schedule.locate(id).root] = true;
+    }
   }
 
   // Last first, so that a concatenation has its final strides before anything moves into it.
   for (Step& step : std::views::reverse(schedule.steps)) {
-    if (step.kind == Step::Kind::other) continue;
-    if (!try_to_move(schedule, step.inputs[0], step.output, reshaped)) continue;
+    if (step.kind != Step::Kind::concat_copy && step.kind != Step::Kind::output_copy) continue;
+    if (!try_to_move(schedule, step.inputs[0], step.output, kept_dense)) continue;
+    step.action = Action::none;
     step.proposal = {};
     step.report.method = "in_place";
     step.report.reason = "the operand is computed in its place, so nothing is copied";
   }
   std::erase_if(schedule.steps, [](const Step& step) {
-    return step.kind == Step::Kind::output_copy && !step.proposal.kernel;
+    return step.kind == Step::Kind::output_copy && step.action == Action::none;
   });
 }
 

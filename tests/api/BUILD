@@ -22,6 +22,7 @@ cc_library(
     name = "saved_network",
     testonly = True,
     hdrs = ["saved_network.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//api:inlay",
         "//frontends/native",

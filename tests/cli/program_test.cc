@@ -241,6 +241,13 @@ TEST_CASE_FIXTURE(Workspace, "devices lists instruction sets that plan accepts")
   CHECK(json({"plan", kSubtract, "--instruction-set", name})["instruction_set"] == name);
 }
 
+TEST_CASE_FIXTURE(Workspace, "without an OpenCL device, the program says what to install") {
+  setenv("OCL_ICD_VENDORS", "no-such-driver.so", /*replace=*/1);
+  CHECK(json({"devices"})["opencl"].empty());
+  CHECK(has(succeed({"devices"}), "install"));
+  check_failure(1, {"OpenCL", "install"}, {"plan", kSubtract, "--backend", "opencl"});
+}
+
 TEST_CASE_FIXTURE(Workspace, "a missing, damaged or unsupported model is refused") {
   const auto check_model = [&](int code, const Arguments& phrases, const std::string& model) {
     check_failure(code, phrases, {"run", model, "-i", kRamp, "-o", "old.npy"});
@@ -288,7 +295,7 @@ TEST_CASE_FIXTURE(Workspace, "bad usage is refused, and help is not") {
   check_failure(2, {"walk"}, {"walk"});
   check_failure(2, {"MODEL", "inlay plan --help"}, {"plan"});
   check_failure(2, {"--runs", "at least 1"}, {"bench", kSubtract, "--runs", "0"});
-  check_failure(2, {"cpu|reference"}, {"plan", kSubtract, "--backend", "abacus"});
+  check_failure(2, {"cpu|opencl|reference"}, {"plan", kSubtract, "--backend", "abacus"});
   check_failure(2, {"image"}, {"plan", kSplit});
   check_failure(2, {".inlay or .json"}, {"convert", kSplit, "-o", "old.npy"});
   CHECK(has(succeed({"run", "--help"}), "--channel-order"));

@@ -21,10 +21,12 @@ cc_library(
     name = "networks",
     srcs = [
         "networks.cc",
+        "random_graph.cc",
         "random_layers.cc",
     ],
     hdrs = [
         "networks.h",
+        "random_graph.h",
         "random_layers.h",
     ],
     deps = [

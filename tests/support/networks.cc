@@ -9,6 +9,7 @@
 
 #include "ops/cpu/backend.h"
 #include "ops/reference/reference.h"
+#include "runtime/device_executor.h"
 #include "runtime/executor.h"
 #include "runtime/planner/planner.h"
 
@@ -27,22 +28,13 @@ graph::Constant cast(const graph::Constant& constant, DType to) {
 
 bool is_byte(DType dtype) { return dtype == DType::u8 || dtype == DType::i8; }
 
-float tolerance_for(const graph::Graph& graph) {
-  const auto any_is = [&](DType dtype) {
-    return std::ranges::any_of(graph.values(), [&](const graph::Value& value) {
-      return value.type.dtype == dtype && !value.constant;
-    });
-  };
-  return any_is(DType::f16) ? kF16Tolerance : any_is(DType::f32) ? kF32Tolerance : 0;
-}
-
 runtime::Program program_of(const Network& network, const PlanOptions& options) {
   return runtime::plan(network.graph, options, std::make_shared<runtime::WeightCache>());
 }
 
 bool collide(const BufferReport& a, const BufferReport& b) {
-  return a.first <= b.last && b.first <= a.last && a.offset < b.offset + b.bytes &&
-         b.offset < a.offset + a.bytes;
+  return a.group == b.group && a.first <= b.last && b.first <= a.last &&
+         a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
 }
 
 bool placed_soundly(const PlanReport& report) {
@@ -183,6 +175,7 @@ std::vector<Floats> run(const Network& network, const PlanOptions& options) {
   runtime::Executor executor(program);
   executor.prepare();
   std::ranges::fill(executor.arena(), kPoison);
+  if (executor.device() != nullptr) executor.device()->fill_arenas(kPoison);
   executor.run(input_views, output_views);
   CHECK(std::ranges::equal(inputs, original, {}, &Tensor::bytes, &Tensor::bytes));
 
@@ -193,6 +186,15 @@ std::vector<Floats> run(const Network& network, const PlanOptions& options) {
         cast({out.dtype, out.sizes, Bytes(std::move(out.bytes))}, DType::f32).floats());
   }
   return results;
+}
+
+float tolerance_for(const graph::Graph& graph) {
+  const auto any_is = [&](DType dtype) {
+    return std::ranges::any_of(graph.values(), [&](const graph::Value& value) {
+      return value.type.dtype == dtype && !value.constant;
+    });
+  };
+  return any_is(DType::f16) ? kF16Tolerance : any_is(DType::f32) ? kF32Tolerance : 0;
 }
 
 void check_close(const std::vector<Floats>& actual, const std::vector<Floats>& expected,

@@ -78,6 +78,9 @@ PlanReport plan_of(const Network& network, const PlanOptions& options = {});
 // alone, and that no two buffers that are alive together overlap.
 std::vector<Floats> run(const Network& network, const PlanOptions& options);
 
+// That of the graph's least exact floating-point type, or 0 if it has only integers.
+float tolerance_for(const graph::Graph& graph);
+
 // Checks that every element is within rounding of the expected one, or a NaN where that is.
 void check_close(const std::vector<Floats>& actual, const std::vector<Floats>& expected,
                  float tolerance = kF32Tolerance);

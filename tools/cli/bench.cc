@@ -126,11 +126,12 @@ BenchReport bench(const Request& request) {
   const Model model =
       timeline.time("load", report.load, [&] { return Model::load(request.model); });
   GivenInputs given = read_inputs(request, model.inputs());
+  given.planning.opencl.profile = request.profile || trace;
   const Plan plan =
       timeline.time("plan", report.planning, [&] { return model.plan(given.planning); });
   std::vector<Tensor> inputs = seed_missing(given, plan);
   Workload workload = timeline.time("prepare", report.prepare, [&] {
-    Workload prepared(plan, std::move(inputs));
+    Workload prepared(plan, std::move(inputs), given.planning.opencl);
     prepared.session().prepare();
     return prepared;
   });

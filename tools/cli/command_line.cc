@@ -67,8 +67,13 @@ class Options {
     });
   }
 
-  void flag(const std::string& names, const std::string& help, bool& flag) const {
-    command_->add_flag_callback(names, [&flag] { flag = true; }, help);
+  void flag(const std::string& names, const std::string& help,
+            const std::function<void()>& set) const {
+    command_->add_flag_callback(names, set, help);
+  }
+
+  void flag(const std::string& names, const std::string& help, bool& given) const {
+    flag(names, help, [&given] { given = true; });
   }
 
  private:
@@ -95,9 +100,27 @@ void add_model(const Options& options, Request& request) {
   options.path("MODEL", "An .onnx, .inlay or .json model", request.model)->required();
 }
 
+void add_opencl(const Options& options, OpenClOptions& opencl) {
+  options.count("--device", "An OpenCL device that `inlay devices` lists (default: 0)", 0,
+                opencl.device);
+  options.flag("--no-fallback", "Refuse an operator that has no OpenCL kernel",
+               [&opencl] { opencl.allow_fallback = false; });
+  options.flag("--portable", "Keep OpenCL kernels to standard OpenCL C", opencl.portable);
+  options.flag("--resident", "Keep inputs and outputs on the OpenCL device while running",
+               [&opencl] { opencl.inputs_on_device = opencl.outputs_on_device = true; });
+  options.value("--kernel-cache", "FOLDER",
+                "For compiled kernels (default: ~/.cache/inlay/kernels)",
+                [&opencl](const std::string& folder) { opencl.kernel_cache = folder; });
+}
+
 void add_planning(const Options& options, PlanOptions& planning) {
-  options.choice("--backend", "What computes the steps (default: cpu)",
-                 {{"cpu", Backend::cpu}, {"reference", Backend::reference}}, planning.backend);
+  options.choice(
+      "--backend", "What computes the steps (default: cpu)",
+      {{"cpu", Backend::cpu}, {"opencl", Backend::opencl}, {"reference", Backend::reference}},
+      planning.backend);
+  options.choice("--precision", "The least accuracy of f32 layers (default: f32)",
+                 {{"f32", Precision::f32}, {"tf32", Precision::tf32}, {"f16", Precision::f16}},
+                 planning.precision);
   options.count("--threads", "How many threads (default: one for each usable CPU)", 0,
                 planning.threads);
   options
@@ -109,6 +132,7 @@ void add_planning(const Options& options, PlanOptions& planning) {
       ->take_all();
   options.value("--instruction-set", "NAME", "One that `inlay devices` lists (default: the first)",
                 [&planning](const std::string& name) { planning.instruction_set = name; });
+  add_opencl(options, planning.opencl);
 }
 
 void add_planned_model(const Options& options, Request& request) {

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "inlay/devices.h"
 #include "inlay/plan_options.h"
 #include "tools/cli/files/tensor_file.h"
 #include "tools/cli/reports.h"
@@ -47,6 +46,6 @@ ConvertReport convert(const Request& request);
 InspectReport inspect(const Request& request);
 PlannedModel plan(const Request& request);
 BenchReport bench(const Request& request);
-CpuInfo devices(const Request& request);
+DevicesReport devices(const Request& request);
 
 }  // namespace inlay::cli

@@ -38,7 +38,7 @@ DemoReport demo(const Request& request) {
   const TensorInfo& output = plan.outputs().front();
   TensorWriter writer(request.upscaled, output, model.outputs().front().type.shape, {});
 
-  Workload workload(plan, std::move(inputs));
+  Workload workload(plan, std::move(inputs), request.planning.opencl);
   const Milliseconds run_time = workload.run();
   writer.write(workload.outputs().front());
   writer.commit();

@@ -46,6 +46,17 @@ Json describe(const RunReport& run) {
           {"outputs", describe_all<WrittenOutput>(run.outputs, describe)}};
 }
 
+Json describe(const OpenClDevice& device) {
+  return {{"name", device.name},
+          {"platform", device.platform},
+          {"version", device.version},
+          {"driver", device.driver},
+          {"gpu", device.gpu},
+          {"tensor_cores", device.tensor_cores},
+          {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes}};
+}
+
 Json describe(const RejectedMethod& rejected) {
   return {{"method", rejected.method}, {"reason", rejected.reason}};
 }
@@ -74,12 +85,14 @@ Json describe(const MemoryReport& memory) {
           {"arena_bytes", memory.arena_bytes},
           {"lower_bound_bytes", memory.lower_bound_bytes},
           {"unshared_bytes", memory.unshared_bytes},
-          {"total_bytes", memory.total_bytes}};
+          {"total_bytes", memory.total_bytes},
+          {"device_bytes", memory.device_bytes}};
 }
 
 Json describe(const PlanReport& plan) {
   return {{"threads", plan.threads},
           {"instruction_set", plan.instruction_set},
+          {"device", plan.device},
           {"steps", describe_all<StepReport>(plan.steps, describe)},
           {"buffers", describe_all<BufferReport>(plan.buffers, describe)},
           {"memory", describe(plan.memory)}};
@@ -137,6 +150,7 @@ std::string to_json(const PlannedModel& report) {
 std::string to_json(const BenchReport& report) {
   Json json = {{"threads", report.plan.threads},
                {"instruction_set", report.plan.instruction_set},
+               {"device", report.plan.device},
                {"load_ms", report.load.count()},
                {"plan_ms", report.planning.count()},
                {"prepare_ms", report.prepare.count()},
@@ -153,9 +167,13 @@ std::string to_json(const BenchReport& report) {
   return dump(json);
 }
 
-std::string to_json(const CpuInfo& cpu) {
-  return dump(
-      {{"cpu", {{"instruction_sets", cpu.instruction_sets}, {"usable_cpus", cpu.usable_cpus}}}});
+std::string to_json(const DevicesReport& report) {
+  Json json = {{"cpu",
+                {{"instruction_sets", report.cpu.instruction_sets},
+                 {"usable_cpus", report.cpu.usable_cpus}}},
+               {"opencl", describe_all<OpenClDevice>(report.opencl, describe)}};
+  if (report.opencl.empty()) json["opencl_problem"] = report.opencl_problem;
+  return dump(json);
 }
 
 std::string to_trace_json(std::span<const TraceEvent> events) {

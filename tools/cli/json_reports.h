@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 
-#include "inlay/devices.h"
 #include "inlay/plan_report.h"
 #include "tools/cli/reports.h"
 
@@ -17,7 +16,7 @@ std::string to_json(const ConvertReport& report);
 std::string to_json(const InspectReport& report);
 std::string to_json(const PlannedModel& report);
 std::string to_json(const BenchReport& report);
-std::string to_json(const CpuInfo& cpu);
+std::string to_json(const DevicesReport& report);
 
 // The Trace Event format, which Perfetto opens.
 std::string to_trace_json(std::span<const TraceEvent> events);

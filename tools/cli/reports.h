@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "inlay/devices.h"
 #include "inlay/model.h"
 #include "inlay/plan_report.h"
 #include "inlay/types.h"
@@ -25,6 +26,12 @@ struct PlannedModel {
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   PlanReport plan;
+};
+
+struct DevicesReport {
+  CpuInfo cpu;
+  std::vector<OpenClDevice> opencl;
+  std::string opencl_problem;  // Why there is none.
 };
 
 struct ConvertReport {

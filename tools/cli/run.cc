@@ -75,11 +75,12 @@ RunReport run(const Request& request) {
     }
   }
 
-  Workload workload(plan, std::move(inputs));
+  Workload workload(plan, std::move(inputs), request.planning.opencl);
   report.run_time = workload.run();
 
   // No file is replaced until all are written.
-  for (auto& [index, writer] : writers) writer.write(workload.outputs()[index]);
+  const std::vector<Tensor>& outputs = workload.outputs();
+  for (auto& [index, writer] : writers) writer.write(outputs[index]);
   for (auto& [index, writer] : writers) writer.commit();
   return report;
 }

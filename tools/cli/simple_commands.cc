@@ -27,6 +27,12 @@ PlannedModel plan(const Request& request) {
   return {.inputs = plan.inputs(), .outputs = plan.outputs(), .plan = plan.report()};
 }
 
-CpuInfo devices(const Request& /*request*/) { return cpu_info(); }
+DevicesReport devices(const Request& /*request*/) {
+  try {
+    return {.cpu = cpu_info(), .opencl = opencl_devices()};
+  } catch (const Error& error) {
+    return {.cpu = cpu_info(), .opencl_problem = error.what()};
+  }
+}
 
 }  // namespace inlay::cli

@@ -23,6 +23,7 @@ std::string paragraphs(const std::vector<std::string>& parts) {
 }
 
 std::string describe_machine(const PlanReport& plan) {
+  if (!plan.device.empty()) return printable(plan.device) + ", " + plan.instruction_set;
   return fmt::format("{} thread{}{}{}", plan.threads, plan.threads == 1 ? "" : "s",
                      plan.instruction_set.empty() ? "" : ", ", plan.instruction_set);
 }
@@ -40,7 +41,9 @@ Table step_table(const PlanReport& plan, Reasons reasons) {
   table.add_row({"#", "operator", "method", "result", "name"});
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     const StepReport& step = plan.steps[i];
-    table.add_row({std::to_string(i), step.op, step.method, step.output, step.name});
+    const bool off_device = !plan.device.empty() && step.backend != "opencl";
+    table.add_row({std::to_string(i), step.op, step.method + (off_device ? " (CPU)" : ""),
+                   step.output, step.name});
     if (reasons == Reasons::hidden) continue;
     if (step.nodes.size() > 1) {
       table.add_note(2, fmt::format("fuses {}", fmt::join(step.nodes, ", ")));
@@ -79,6 +82,9 @@ Table memory_table(const MemoryReport& memory) {
       {"  lower bound", format_bytes(memory.lower_bound_bytes), "the most alive at once"});
   table.add_row({"  unshared", format_bytes(memory.unshared_bytes), "if no bytes were reused"});
   table.add_row({"total", format_bytes(memory.total_bytes), "without inputs and outputs"});
+  if (memory.device_bytes > 0) {
+    table.add_row({"  on the device", format_bytes(memory.device_bytes), "the rest is the host's"});
+  }
   return table;
 }
 
@@ -170,11 +176,22 @@ std::string to_text(const BenchReport& report) {
   return paragraphs(parts);
 }
 
-std::string to_text(const CpuInfo& cpu) {
+std::string to_text(const DevicesReport& report) {
   Table table({left, left});
-  table.add_row({"instruction sets", fmt::to_string(fmt::join(cpu.instruction_sets, ", "))});
-  table.add_row({"usable CPUs", std::to_string(cpu.usable_cpus)});
-  return section("CPU", table);
+  table.add_row({"instruction sets", fmt::to_string(fmt::join(report.cpu.instruction_sets, ", "))});
+  table.add_row({"usable CPUs", std::to_string(report.cpu.usable_cpus)});
+
+  Table devices({right, left, left, right, left});
+  int index = 0;
+  for (const OpenClDevice& device : report.opencl) {
+    devices.add_row({std::to_string(index++), device.name, device.gpu ? "GPU" : "not a GPU",
+                     format_bytes(device.memory_bytes), device.tensor_cores ? "tensor cores" : ""});
+    devices.add_note(1, fmt::format("{}, driver {}, {} compute units", device.platform,
+                                    device.driver, device.compute_units));
+  }
+  return paragraphs({section("CPU", table), report.opencl.empty()
+                                                ? printable(report.opencl_problem) + '\n'
+                                                : section("OpenCL", devices)});
 }
 
 }  // namespace inlay::cli

@@ -4,7 +4,6 @@
 
 #include <string>
 
-#include "inlay/devices.h"
 #include "inlay/plan_report.h"
 #include "tools/cli/reports.h"
 
@@ -17,6 +16,6 @@ std::string to_text(const InspectReport& report);
 std::string to_text(const PlanReport& report);
 std::string to_text(const PlannedModel& report);
 std::string to_text(const BenchReport& report);
-std::string to_text(const CpuInfo& cpu);
+std::string to_text(const DevicesReport& report);
 
 }  // namespace inlay::cli

@@ -4,11 +4,28 @@
 
 namespace inlay::cli {
 
-Workload::Workload(const Plan& plan, std::vector<Tensor> inputs)
+Workload::Workload(const Plan& plan, std::vector<Tensor> inputs, const OpenClOptions& options)
     : session_(plan), inputs_(std::move(inputs)) {
   for (const TensorInfo& output : plan.outputs()) outputs_.emplace_back(output.type);
-  for (const Tensor& input : inputs_) input_views_.push_back(input.as_input());
-  for (Tensor& output : outputs_) output_views_.push_back(output.as_output());
+  for (const Tensor& input : inputs_) {
+    if (options.inputs_on_device) {
+      device_inputs_.emplace_back(plan, input.type()).write(input.as_input());
+    }
+    input_views_.push_back(options.inputs_on_device ? device_inputs_.back().as_input()
+                                                    : input.as_input());
+  }
+  for (Tensor& output : outputs_) {
+    output_views_.push_back(options.outputs_on_device
+                                ? device_outputs_.emplace_back(plan, output.type()).as_output()
+                                : output.as_output());
+  }
+}
+
+const std::vector<Tensor>& Workload::outputs() {
+  for (size_t i = 0; i < device_outputs_.size(); ++i) {
+    device_outputs_[i].read(outputs_[i].as_output());
+  }
+  return outputs_;
 }
 
 Milliseconds Workload::run() {

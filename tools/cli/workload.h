@@ -5,7 +5,9 @@
 #include <chrono>
 #include <vector>
 
+#include "inlay/device_tensor.h"
 #include "inlay/plan.h"
+#include "inlay/plan_options.h"
 #include "inlay/session.h"
 #include "inlay/tensor_view.h"
 #include "tools/cli/files/tensor.h"
@@ -17,11 +19,11 @@ using Clock = std::chrono::steady_clock;
 
 class Workload {
  public:
-  // `inputs` are in the plan's order.
-  Workload(const Plan& plan, std::vector<Tensor> inputs);
+  // `inputs` are in the plan's order, and `options` are those that it was made with.
+  Workload(const Plan& plan, std::vector<Tensor> inputs, const OpenClOptions& options);
 
   Session& session() { return session_; }
-  const std::vector<Tensor>& outputs() const { return outputs_; }
+  const std::vector<Tensor>& outputs();
 
   // One inference. Returns how long it took, preparation aside.
   Milliseconds run();
@@ -30,6 +32,8 @@ class Workload {
   Session session_;
   std::vector<Tensor> inputs_;
   std::vector<Tensor> outputs_;
+  std::vector<DeviceTensor> device_inputs_;
+  std::vector<DeviceTensor> device_outputs_;
   std::vector<InputView> input_views_;
   std::vector<OutputView> output_views_;
 };

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,5 +14,19 @@ struct CpuInfo {
 };
 
 CpuInfo cpu_info();
+
+struct OpenClDevice {
+  std::string name;
+  std::string platform;
+  std::string version;
+  std::string driver;
+  bool gpu = false;
+  bool tensor_cores = false;  // Whether Inlay can use them.
+  int64_t compute_units = 0;
+  int64_t memory_bytes = 0;
+};
+
+// The devices of all platforms, GPUs first. If there is none, it throws and says what to install.
+std::vector<OpenClDevice> opencl_devices();
 
 }  // namespace inlay

@@ -24,6 +24,7 @@ class Plan {
   const PlanReport& report() const;
 
  private:
+  friend class DeviceTensor;
   friend class Model;
   friend class Session;
   explicit Plan(std::shared_ptr<const runtime::Program> program);

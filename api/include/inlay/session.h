@@ -25,7 +25,8 @@ class Session {
   Session& operator=(Session&& other) noexcept;
   ~Session();
 
-  // Packs the weights, allocates the arena and starts the threads. Does nothing a second time.
+  // Packs the weights, allocates the arenas, builds a device's kernels and starts the threads.
+  // Does nothing a second time.
   void prepare();
 
   // One inference, with the tensors in the plan's order. Calls prepare() if need be; after that it
@@ -34,6 +35,7 @@ class Session {
   void run(std::initializer_list<InputView> inputs, std::initializer_list<OutputView> outputs);
 
   // How long each step of the plan's report took in the last run. Steps run back to back.
+  // Those on a device are timed only under OpenClOptions::profile.
   std::span<const std::chrono::nanoseconds> step_times() const;
 
  private:

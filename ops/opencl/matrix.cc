@@ -1,0 +1,102 @@
+#include "ops/opencl/matrix.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "ops/elements.h"
+
+namespace inlay::ops::opencl {
+namespace {
+
+using Column = Filter::Column;
+
+// A filter of phases has all groups within each phase. The kernel wants it the other way round.
+std::vector<Column> by_group(const Filter& filter, int64_t channels) {
+  std::vector<Column> columns;
+  for (int64_t group = 0; group < filter.groups; ++group) {
+    for (int64_t first = group * channels; first < std::ssize(filter.columns);
+         first += filter.groups * channels) {
+      columns.insert(columns.end(), filter.columns.begin() + first,
+                     filter.columns.begin() + first + channels);
+    }
+  }
+  return columns;
+}
+
+int32_t lowering_of(const Filter& filter) { return filter.weights.dtype() == DType::u8 ? 128 : 0; }
+
+// Calls `visit` with the stored numbers of a column, in the order of its line.
+void for_each_weight(const Filter& filter, const Column& column, const auto& visit) {
+  with_reader(filter.weights, [&](const auto& read) {
+    for (const int64_t tap : filter.taps) {
+      for (int64_t i = 0; i < filter.depth; ++i) {
+        visit(read(column.offset + tap + i * filter.depth_stride));
+      }
+    }
+  });
+}
+
+// The scales stay out of the weights, where they could overflow an f16.
+template <class Factor>
+void pack_lines(const Filter& filter, int64_t depth, std::byte* destination) {
+  const auto lowering = static_cast<float>(lowering_of(filter));
+  const auto factor = [&](float stored) { return hwy::ConvertScalarTo<Factor>(stored - lowering); };
+  auto* next = reinterpret_cast<Factor*>(destination);
+  for (const Column& column : filter.columns) {
+    for_each_weight(filter, column, [&](float stored) { *next++ = factor(stored); });
+    next = std::fill_n(next, depth - filter.rows(), factor(static_cast<float>(column.zero_point)));
+  }
+}
+
+Packing lines_packing(const Filter& filter, const MatrixFormat& format) {
+  auto* const pack = format.factors == DType::f32   ? pack_lines<float>
+                     : format.factors == DType::f16 ? pack_lines<hwy::float16_t>
+                                                    : pack_lines<int8_t>;
+  return {fmt::format("lines {} {} {}", to_string(format.factors), format.depth, filter.key()),
+          std::ssize(filter.columns) * format.depth * size_of(format.factors),
+          filter.weights.bytes(),
+          [=, depth = format.depth](std::byte* destination) { pack(filter, depth, destination); }};
+}
+
+// The bias, less the input's zero point times the sum of the centred weights.
+Packing sum_bias_packing(const Filter& filter) {
+  const auto pack = [filter](std::byte* destination) {
+    auto* next = reinterpret_cast<int32_t*>(destination);
+    for (const Column& column : filter.columns) {
+      int64_t sum = 0;
+      for_each_weight(filter, column, [&](float stored) {
+        sum += static_cast<int64_t>(stored) - column.zero_point;
+      });
+      *next++ = static_cast<int32_t>(column.sum_bias - sum * filter.input.zero_point);
+    }
+  };
+  return {"sum bias " + filter.key(), std::ssize(filter.columns) * size_of(DType::i32),
+          filter.weights.bytes(), pack};
+}
+
+}  // namespace
+
+void add_matrix(Builder& builder, Filter filter, const MatrixFormat& format) {
+  filter.columns = by_group(filter, format.channels);
+  const Sizes columns = {std::ssize(filter.columns) / filter.groups, filter.groups};
+  builder.weights("weights", lines_packing(filter, format), format.factors,
+                  {format.depth, columns[0], columns[1]});
+
+  const bool row_sums = filter.input.is_byte() && !filter.is_symmetric();
+  builder.flag("ROW_SUMS", row_sums);
+  builder.flag("SIGNED_INPUT", filter.input.dtype == DType::i8);
+  if (row_sums) {
+    std::vector<int32_t> zero_points = each(filter.columns, &Column::zero_point);
+    for (int32_t& zero_point : zero_points) zero_point -= lowering_of(filter);
+    builder.table("zero_points", zero_points, columns);
+  }
+  if (filter.input.is_byte()) {
+    builder.weights("bias", sum_bias_packing(filter), DType::i32, columns);
+  } else {
+    builder.table("bias", each(filter.columns, &Column::bias), columns);
+    builder.table("scale", each(filter.columns, &Column::scale), columns);
+  }
+}
+
+}  // namespace inlay::ops::opencl

@@ -1,0 +1,72 @@
+#include "ops/sources.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "graph/geometry.h"
+
+namespace inlay::ops {
+namespace {
+
+using graph::Pad;
+
+// Which of `size` elements a Pad shows at `position`, which may lie outside them.
+int64_t pad_source(int64_t position, int64_t size, Pad::Mode mode) {
+  if (position >= 0 && position < size) return position;
+  if (mode == Pad::Mode::constant) return kFilled;
+  if (mode == Pad::Mode::edge || size == 1) return position < 0 ? 0 : size - 1;
+  const int64_t period = 2 * (size - 1);
+  const int64_t phase = std::abs(position) % period;
+  return std::min(phase, period - phase);
+}
+
+// The source of each output position along one axis.
+Sizes pad_sources(int64_t size, int64_t before, int64_t after, Pad::Mode mode) {
+  const int64_t first_kept = std::max<int64_t>(-before, 0);
+  const int64_t kept = size - first_kept + std::min<int64_t>(after, 0);
+  Sizes sources(before + size + after);
+  for (int64_t i = 0; i < std::ssize(sources); ++i) {
+    const int64_t source = pad_source(i - before - first_kept, kept, mode);
+    sources[i] = source == kFilled ? kFilled : first_kept + source;
+  }
+  return sources;
+}
+
+Sizes positions_of(const graph::Range& range) {
+  Sizes positions(range.count);
+  for (int64_t i = 0; i < range.count; ++i) positions[i] = range.start + i * range.step;
+  return positions;
+}
+
+Sizes spread_sources(const graph::Axis& axis) {
+  Sizes sources(axis.output, kFilled);
+  for (int64_t i = 0; i < axis.input; ++i) sources[i * axis.stride - axis.begin] = i;
+  return sources;
+}
+
+}  // namespace
+
+std::vector<Sizes> sources_of(const graph::Graph& graph, const graph::Node& node) {
+  const Sizes sizes = graph.sizes(node.inputs[0]);
+  const size_t rank = sizes.size();
+  std::vector<Sizes> sources(rank);
+  if (element_count(graph.sizes(node.output)) == 0) return sources;
+
+  if (const auto* pad = std::get_if<Pad>(&node.op)) {
+    const Sizes pads = graph.constant(node.input(1))->integers();
+    for (size_t axis = 0; axis < rank; ++axis) {
+      sources[axis] = pad_sources(sizes[axis], pads[axis], pads[rank + axis], pad->mode);
+    }
+  } else if (const auto* insert = std::get_if<graph::InsertZeros>(&node.op)) {
+    const graph::Geometry geometry = graph::geometry_of(graph, node);
+    const size_t first = insert->window.first_spatial_axis();
+    for (size_t axis = 0; axis < rank; ++axis) sources[axis] = positions_of({0, sizes[axis]});
+    if (rank == 4) sources[first] = spread_sources(geometry.y);
+    sources[first + rank - 3] = spread_sources(geometry.x);
+  } else {
+    std::ranges::transform(graph::slice_ranges(graph, node), sources.begin(), positions_of);
+  }
+  return sources;
+}
+
+}  // namespace inlay::ops

@@ -1,0 +1,18 @@
+// Where the operators that rearrange a tensor axis by axis take their elements from.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace inlay::ops {
+
+inline constexpr int64_t kFilled = -1;  // A position that takes a Pad's value, or a zero.
+
+// For each axis of a Pad, a Slice or an InsertZeros, the input position of each output position.
+// An empty output needs none.
+std::vector<Sizes> sources_of(const graph::Graph& graph, const graph::Node& node);
+
+}  // namespace inlay::ops
