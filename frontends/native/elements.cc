@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <memory>
 #include <cmath>
+#include <memory>
 #include <span>
 #include <utility>
 

@@ -30,6 +30,7 @@ Function function_for(const graph::Graph& graph, const graph::Node& node) {
 
 graph::Constant evaluate(const graph::Graph& graph, const graph::Node& node) {
   std::vector<View> inputs;
+  inputs.reserve(node.inputs.size());
   for (const graph::ValueId id : node.inputs) inputs.push_back(view_of(graph.constant(id)));
   const TensorType& type = graph.value(node.output).type;
   const Sizes sizes = to_sizes(type.shape);

@@ -25,7 +25,7 @@ inline std::string with_bit_flipped(std::string file, size_t bit) {
 // Gives `read` copies of the file with a few bits flipped, and returns how many it refused. It must
 // neither crash nor throw anything but an Error.
 inline int count_refusals(const std::string& file, int copies, const auto& read) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   int refusals = 0;
   for (int copy = 0; copy < copies; ++copy) {
     std::string damaged = file;

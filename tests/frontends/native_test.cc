@@ -36,8 +36,10 @@ using graph::Graph;
 using graph::ValueId;
 
 // Written when version 1 was new. They must never be changed, or made again.
+// NOLINTBEGIN(bugprone-throwing-static-initialization): that would only fail the test.
 const std::string kFile = read_file("tests/frontends/version1.inlay");
 const std::string kJson = read_file("tests/frontends/version1.json");
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 std::string saved(const Graph& graph, void (*write)(const Graph&, OutputFile&)) {
   OutputFile file(scratch_path("saved"));
@@ -145,7 +147,7 @@ void check_against_schema() {
       CHECK(field.type()->element() == reflection::Long);
       value = {count, int64_t{1} << 40};
     } else {
-      value = static_cast<T>(count + 100);
+      value = static_cast<T>(count) + 100;
     }
   });
   CHECK(count == type->fields()->size());
@@ -162,7 +164,7 @@ TEST_CASE("the schema and the operators agree on every attribute, default and en
 }
 
 TEST_CASE("constants of every type and size keep their bits") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   Graph graph;
   for (int dtype = 0; dtype <= static_cast<int>(schema::DType::MAX); ++dtype) {
     for (const int64_t count : {0, 1, 64, 65, 64, 64, 64, 64, 64, 64}) {
@@ -211,7 +213,8 @@ TEST_CASE("attributes keep their bits, and names need be neither distinct nor pl
 TEST_CASE("encodings, methods and the rounding rule are kept") {
   for (const Rounding rounding : {Rounding::floating, Rounding::fixed_point}) {
     Graph graph("net", rounding);
-    const auto constant = [&](const char* name, auto element, std::optional<Quantization> scaling) {
+    const auto constant = [&](const char* name, auto element,
+                              const std::optional<Quantization>& scaling) {
       return graph.add_constant(name, Constant::of({1, 1, 1}, std::vector{element}), scaling);
     };
     const ValueId x = graph.add_node({.op = graph::Quantize{},

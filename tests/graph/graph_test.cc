@@ -40,8 +40,10 @@ void check_refused(const Op& op, const std::vector<Given>& operands, const std::
   check_error(code, {phrase, "node 'n0'"}, [&] { infer(op, operands); });
 }
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): that would only fail the test.
 const Shape kImage = {1, 4, 8, 8};
 const Shape kFilters = {6, 4, 3, 3};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 TEST_CASE("a constant has exactly its bytes, and an id that only its copies share") {
   const Constant constant = Constant::of<int32_t>({2}, {7, -1});

@@ -130,7 +130,7 @@ void check_close(const Floats& actual, const Floats& expected) {
 }
 
 void check_equivalent(const Graph& before, const Graph& after) {
-  std::mt19937 engine(2);
+  std::mt19937 engine(2);  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   std::vector<Constant> inputs;
   for (const ValueId id : after.inputs()) {
     inputs.push_back(random_floats(after.sizes(id), engine, -8, 8));

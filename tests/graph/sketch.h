@@ -43,7 +43,7 @@ class Sketch : public graph::Graph {
   void output(graph::ValueId value);
 
  private:
-  std::mt19937 engine_{1};
+  std::mt19937 engine_{1};  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
 };
 
 // The nodes' operators in order: "conv relu add".

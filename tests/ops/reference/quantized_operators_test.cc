@@ -19,7 +19,6 @@ using namespace graph;
 
 constexpr Encoding kUnsigned{DType::u8, 0.043, 101};
 constexpr Encoding kSigned{DType::i8, 0.029, -17};
-const Sizes kImage = {2, 4, 7, 6};
 
 // Checks the result against dequantising the operands, computing in f32 and quantising.
 void check_within_a_step(Sketch& g, const Op& op, const std::vector<ValueId>& inputs,
@@ -44,7 +43,7 @@ void for_each_signedness(const auto& check, Rounding rounding = Rounding::floati
     for (const Encoding& result :
          {Encoding{DType::u8, 0.061, 90}, Encoding{DType::i8, 0.052, 11}}) {
       Sketch g(rounding);
-      check(g, g.stored(input, kImage), result);
+      check(g, g.stored(input, {2, 4, 7, 6}), result);
     }
   }
 }
@@ -79,7 +78,8 @@ TEST_CASE("elementwise operators are within a step of their real results") {
     using enum Binary::Kind;
     for (const Binary::Kind kind : {add, subtract, multiply, prelu}) {
       check_within_a_step(g, Binary{kind}, {x, g.stored(kSigned, {4, 1, 6})}, result);
-      check_within_a_step(g, Binary{kind}, {g.stored({DType::u8, 0.002, 200}, kImage), x}, result);
+      check_within_a_step(g, Binary{kind}, {g.stored({DType::u8, 0.002, 200}, g.sizes(x)), x},
+                          result);
     }
   });
 }

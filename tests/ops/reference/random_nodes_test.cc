@@ -86,7 +86,7 @@ class Dice {
   }
 
  private:
-  std::mt19937 engine_{4};
+  std::mt19937 engine_{4};  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
 };
 
 template <class Operator>

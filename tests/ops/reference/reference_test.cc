@@ -116,7 +116,7 @@ TEST_CASE("deconvolution") {
 }
 
 TEST_CASE("a deconvolution is the adjoint of the convolution with the same weights") {
-  std::mt19937 engine(3);
+  std::mt19937 engine(3);  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   const auto draw = [&](int64_t low, int64_t high) {
     return std::uniform_int_distribution(low, high)(engine);
   };
