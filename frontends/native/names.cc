@@ -20,7 +20,8 @@ std::vector<std::string> distinct_names(const graph::Graph& graph) {
 
 std::string without_suffix(std::string_view name) {
   const size_t mark = name.find_last_not_of("0123456789");
-  const bool has_suffix = mark != std::string_view::npos && name[mark] == '#' && mark + 1 < name.size();
+  const bool has_suffix =
+      mark != std::string_view::npos && name[mark] == '#' && mark + 1 < name.size();
   return std::string(has_suffix ? name.substr(0, mark) : name);
 }
 

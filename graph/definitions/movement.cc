@@ -121,9 +121,10 @@ TensorType Gather::infer(const Operands& in) const {
   }
   Shape shape = without_axes(x.shape(), {along});
   shape.insert(shape.begin() + along, indices.shape().begin(), indices.shape().end());
+  const int64_t added = std::ssize(indices.shape());
   return moved_type(x, shape, [&](int64_t kept) -> std::optional<int64_t> {
     if (kept == along) return std::nullopt;
-    return kept < along ? kept : kept + std::ssize(indices.shape()) - 1;
+    return kept < along ? kept : kept + added - 1;
   });
 }
 
