@@ -51,7 +51,7 @@ def report(results: Sequence[Result]) -> str:
             _table("One run, ms", speed, results),
             _table("Load and first run, ms", startup, results),
             _table("Peak RSS growth, MiB", memory, results),
-            "\n".join([*_int8_errors(results), *map(_verdict, targets(results))]),
+            "\n".join([*_int8_errors(results), *map(verdict, targets(results))]),
         ]
     )
 
@@ -66,13 +66,13 @@ def _for_each_engine(figure: Callable[[Result, Engine], float], template: str) -
 def _table(title: str, columns: Sequence[Column], results: Sequence[Result]) -> str:
     rows = {result.model: [result] for result in results}
     rows["geometric mean, f32 ONNX"] = [result for result in results if result.model in F32_ONNX]
-    cells = [_align([title, *rows], str.ljust, ":-")]
+    cells = [align([title, *rows], str.ljust, ":-")]
     for column in columns:
-        cells.append(_align([column.heading, *map(column.cell, rows.values())], str.rjust, "-:"))
+        cells.append(align([column.heading, *map(column.cell, rows.values())], str.rjust, "-:"))
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*cells, strict=True))
 
 
-def _align(texts: Sequence[str], justify: Callable[[str, int, str], str], rule: str) -> list[str]:
+def align(texts: Sequence[str], justify: Callable[[str, int, str], str], rule: str) -> list[str]:
     """A column's cells at one width, with Markdown's rule under the first."""
     width = max(map(len, texts))
     heading, *body = (justify(text, width, " ") for text in texts)
@@ -88,7 +88,7 @@ def _int8_errors(results: Sequence[Result]) -> Iterator[str]:
         yield f"- Error on {result.model}: {', '.join(errors)}."
 
 
-def _verdict(target: Target) -> str:
+def verdict(target: Target) -> str:
     return (
         f"- {'Holds' if target.holds() else 'MISSED'}: {target.subject}: {target.speedup:.2f}x "
         f"{target.rival}; the target is {target.required}x."

@@ -8,6 +8,9 @@ type Tensor = NDArray[np.float32]
 
 TOLERANCE = 1e-4  # The largest relative error at which two engines agree.
 
+# With weights and activations in f16, PyTorch and Inlay both end about 0.001 from f32.
+F16_TOLERANCE = 0.01
+
 # In int8, a sum that rounds the other way moves a whole step, and the layers after it spread that.
 # Sound engines end up to 0.015 apart on the suite, which is less than quantising it costs.
 INT8_TOLERANCE = 0.03

@@ -1,0 +1,1 @@
+"""The benchmark on an NVIDIA GPU: Inlay through OpenCL, beside PyTorch with cuDNN."""
