@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -22,9 +23,24 @@ void set_argument(cl_kernel kernel, cl_uint position, const T& value) {
 }
 
 Program::Argument argument_of(const Program::Step& step, const Launch::Tensor& tensor) {
-  if (tensor.role == Launch::Tensor::Role::input) return step.inputs[tensor.index];
   if (tensor.role == Launch::Tensor::Role::output) return step.output;
-  return {tensor.packed, {Address::Space::weights, static_cast<int64_t>(tensor.index)}};
+  Program::Argument argument = {tensor.packed,
+                                {Address::Space::weights, static_cast<int64_t>(tensor.index)}};
+  if (tensor.role == Launch::Tensor::Role::input) argument = step.inputs[tensor.index];
+  if (Address& address = argument.address; address.space == Address::Space::weights) {
+    address.offset += step.weight_offsets[std::exchange(address.index, 0)];
+  }
+  return argument;
+}
+
+// The position in `buffers` of the one that holds `address`. A new one is added.
+size_t buffer_of(const Address& address, std::vector<Address>& buffers) {
+  const auto found = std::ranges::find_if(buffers, [&](const Address& buffer) {
+    return buffer.space == address.space && buffer.index == address.index;
+  });
+  if (found != buffers.end()) return found - buffers.begin();
+  buffers.push_back(address);
+  return buffers.size() - 1;
 }
 
 size_t bytes_of(const ops::View& view) { return element_count(view.sizes) * size_of(view.dtype); }
@@ -74,10 +90,7 @@ Block DeviceExecutor::pinned_block(int64_t bytes) const {
 DeviceExecutor::Binding DeviceExecutor::bind(const Program::Step& step) {
   Binding binding;
   if (step.action != Action::launches) return binding;
-  for (const ops::Packing& packing : step.weights) {
-    binding.weights.push_back(weights_on_device(packing));
-    packing.source.release_pages();
-  }
+  if (!step.weights.empty()) binding.weights = weights_on_device(step.weights.front());
   for (const auto& launch : step.launches) add_dispatch(step, *launch, binding);
   return binding;
 }
@@ -94,12 +107,11 @@ std::shared_ptr<void> DeviceExecutor::weights_on_device(const ops::Packing& pack
 
 void DeviceExecutor::add_dispatch(const Program::Step& step, const Launch& launch,
                                   Binding& binding) {
-  std::vector<Address> addresses;
+  std::vector<Address> buffers;
   std::vector<ops::opencl::Placed> placed;
   for (const Launch::Tensor& tensor : launch.tensors) {
     auto [view, address] = argument_of(step, tensor);
-    addresses.push_back(address);
-    placed.push_back({std::move(view), address.offset});
+    placed.push_back({std::move(view), buffer_of(address, buffers), address.offset});
   }
   const ops::opencl::Source source = source_of(launch, placed);
   const ops::opencl::Connection& connection = *program_.connection;
@@ -108,13 +120,12 @@ void DeviceExecutor::add_dispatch(const Program::Step& step, const Launch& launc
                                     launch.kernel.c_str());
 
   cl_uint position = 0;
-  for (const Address& address : addresses) {
+  for (const Address& address : buffers) {
     if (address.space == Address::Space::input || address.space == Address::Space::output) {
       binding.open_arguments.push_back({kernel.get(), position++, address});
     } else {
       set_argument(kernel.get(), position++, resolve(address, binding));
     }
-    set_argument(kernel.get(), position++, address.offset);
   }
   for (const auto& number : source.numbers) {
     std::visit([&](auto value) { set_argument(kernel.get(), position++, value); }, number);
@@ -133,7 +144,7 @@ cl_mem DeviceExecutor::resolve(const Address& address, const Binding& binding) c
     case output:
       return outputs_[address.index].buffer;
     case weights:
-      return static_cast<cl_mem>(binding.weights[address.index].get());
+      return static_cast<cl_mem>(binding.weights.get());
     case none:
       break;
   }

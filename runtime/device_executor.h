@@ -45,7 +45,7 @@ class DeviceExecutor {
   };
 
   struct Binding {
-    std::vector<std::shared_ptr<void>> weights;  // Each is a cl_mem.
+    std::shared_ptr<void> weights;  // A cl_mem.
     std::vector<ops::opencl::Dispatch> dispatches;
     std::vector<OpenArgument> open_arguments;
     std::vector<ops::opencl::Owned<cl_event>> events;  // Of the last run, when profiling.

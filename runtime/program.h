@@ -42,7 +42,8 @@ struct Program {
     std::vector<std::shared_ptr<const ops::opencl::Launch>> launches;
     std::vector<Argument> inputs;
     Argument output;
-    std::vector<ops::Packing> weights;  // The kernel's own, then its constant inputs.
+    std::vector<ops::Packing> weights;    // The kernel's own, then its constant inputs.
+    std::vector<int64_t> weight_offsets;  // On a device they are joined into one, at these.
     Address scratch;
     int64_t scratch_bytes = 0;  // For each thread.
   };

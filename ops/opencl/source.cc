@@ -64,12 +64,16 @@ class Writer {
     source_.text = fmt::format("typedef {0} Index;\ntypedef u{0} Count;\n", small ? "int" : "long");
   }
 
-  void add_buffer(const std::string& name) {
-    add_parameter("global uchar*", name + "_buffer");
-    add_parameter("long", name + "_start");
+  void add_buffers(size_t count) {
+    for (size_t i = 0; i < count; ++i) add_parameter("global uchar*", fmt::format("buffer{}", i));
   }
 
-  void add_layout(const Launch::Tensor& tensor, const Placed& placed) {
+  // The start is always an argument, so that layers of one shape share a kernel.
+  void add_tensor(const Launch::Tensor& tensor, const Placed& placed) {
+    define(tensor.name + "_buffer", fmt::format("buffer{}", placed.buffer));
+    add_parameter("long", tensor.name + "_start");
+    source_.numbers.emplace_back(placed.start);
+
     const View& view = placed.view;
     const int64_t bytes = size_of(view.dtype);
     int64_t run = std::gcd(kWidestAccess, placed.start) / bytes;
@@ -135,8 +139,8 @@ class Writer {
 
 Source source_of(const Launch& launch, std::span<const Placed> tensors) {
   Writer writer(launch.specialized, is_small(launch, tensors));
-  for (const Launch::Tensor& tensor : launch.tensors) writer.add_buffer(tensor.name);
-  for (size_t i = 0; i < tensors.size(); ++i) writer.add_layout(launch.tensors[i], tensors[i]);
+  writer.add_buffers(std::ranges::max(tensors, {}, &Placed::buffer).buffer + 1);
+  for (size_t i = 0; i < tensors.size(); ++i) writer.add_tensor(launch.tensors[i], tensors[i]);
   for (const Launch::Number& number : launch.numbers) writer.add_number(number);
   return std::move(writer).finish(launch);
 }

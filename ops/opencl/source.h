@@ -25,10 +25,11 @@ namespace inlay::ops::opencl {
 // A launch's tensor as the planner has placed it.
 struct Placed {
   View view;
+  size_t buffer = 0;  // Tensors in one cl_mem have one number. They count up from 0.
   int64_t start = 0;  // In bytes.
 };
 
-// The kernel takes a cl_mem and a 64-bit start for each tensor, and then `numbers`.
+// The kernel takes each cl_mem once, and then `numbers`.
 struct Source {
   std::string text;
   std::vector<std::variant<int32_t, int64_t, float>> numbers;

@@ -112,6 +112,24 @@ Program::Argument argument(const Schedule& schedule, TensorId id, const std::vec
   return {{nullptr, tensor.dtype, tensor.sizes, std::move(location.strides)}, address};
 }
 
+// Each buffer that a kernel takes adds to the time of its launch, so a step's weights share one.
+void join_weights(Program::Step& step) {
+  if (step.weights.empty()) return;
+  ops::Packing joined;
+  for (const ops::Packing& part : step.weights) {
+    step.weight_offsets.push_back(round_up(joined.bytes, ops::kAlignment));
+    joined.bytes = step.weight_offsets.back() + part.bytes;
+    joined.key += fmt::format("{} {}", part.key.size(), part.key);
+  }
+  joined.pack = [parts = std::move(step.weights), offsets = step.weight_offsets](std::byte* to) {
+    for (size_t i = 0; i < parts.size(); ++i) {
+      parts[i].pack(to + offsets[i]);
+      parts[i].source.release_pages();
+    }
+  };
+  step.weights = {std::move(joined)};
+}
+
 // Weights that several steps share are counted once in each memory.
 void count_weights(const std::vector<Program::Step>& steps, MemoryReport& memory) {
   std::set<std::pair<bool, std::string_view>> seen;
@@ -144,6 +162,7 @@ Program place(Schedule schedule, const Machine& machine) {
     to.weights = std::move(from.proposal.weights);
     for (const TensorId id : from.inputs) to.inputs.push_back(argument(schedule, id, roots, to));
     to.output = argument(schedule, from.output, roots, to);
+    if (to.action == Action::launches) join_weights(to);
     memory.weights_bytes += from.proposal.table_bytes;
   }
   count_weights(program.steps, memory);
