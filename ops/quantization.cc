@@ -21,8 +21,11 @@ constexpr int kHighestExponent = 30;
 
 constexpr float kBlendUnit = 1 << 16;
 
-// The larger factor of a weighted sum. Both then fit 16-bit multiply-add instructions.
-constexpr double kLargerFactor = 1 << 14;
+// A factor of a weighted sum has this many significant bits, which leaves 8 for a centred byte.
+// Beyond its range, it gives nothing or saturates just the same.
+constexpr int kFactorBits = 16;
+constexpr double kSmallestFactor = 0x1p-40;
+constexpr double kLargestFactor = 0x1p40;
 
 // The largest share of a softmax: rounding 50,000 shares then moves a byte by under half a step.
 // The unit is capped so that its product with a share stays within 63 bits.
@@ -188,13 +191,19 @@ float blend_weight(float weight_y, float weight_x) {
 }
 
 WeightedSum weighted_sum_of(const Graph& graph, const Node& node) {
-  const double first = scale_of(graph, node.input(0));
-  const double second = scale_of(graph, node.input(1));
-  const double unit = std::max(first, second) / kLargerFactor;
+  const Encoding result = encoding(graph, node.output);
+  const auto factor = [&](graph::ValueId operand) {
+    const double ratio = double{scale_of(graph, operand)} / result.scale;
+    int exponent = 0;
+    const double fraction =
+        std::frexp(std::clamp(ratio, kSmallestFactor, kLargestFactor), &exponent);
+    const double digits = std::round(std::ldexp(fraction, kFactorBits));
+    return static_cast<float>(std::ldexp(digits, exponent - kFactorBits));
+  };
   const bool subtracts = std::get<graph::Binary>(node.op).kind == graph::Binary::Kind::subtract;
-  return {.first = static_cast<int32_t>(std::lround(first / unit)),
-          .second = static_cast<int32_t>(std::lround((subtracts ? -second : second) / unit)),
-          .rescale = rescale_from(unit, encoding(graph, node.output))};
+  return {.first = factor(node.input(0)),
+          .second = subtracts ? -factor(node.input(1)) : factor(node.input(1)),
+          .rescale = {.bounds = Bounds::of(result)}};
 }
 
 Table table_of(const Graph& graph, const Node& node) {

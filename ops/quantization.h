@@ -89,11 +89,11 @@ Rescale rescale_of(const graph::Graph& graph, const graph::Node& node, int64_t c
 // units of 2^-16. A blend of centred bytes is then below 2^24, and so is exact in f32 too.
 float blend_weight(float weight_y, float weight_x);
 
-// An add or a subtract rescales `first * a + second * b`, for centred a and b. The factors are
-// within 2^15, so this too is exact in f32.
+// An add or a subtract rescales `first * a + second * b`, for centred a and b. Both products are
+// exact in f32, so the sum is rounded once whether or not it is fused with one.
 struct WeightedSum {
-  int32_t first = 0;
-  int32_t second = 0;
+  float first = 0;
+  float second = 0;
   Rescale rescale;
 };
 WeightedSum weighted_sum_of(const graph::Graph& graph, const graph::Node& node);

@@ -41,7 +41,7 @@ struct Stage {
     subtract_from,  // operand - v
     divide,         // v / operand
     divide_into,    // operand / v
-    weighted_add,   // slope * v + offset * operand, for bytes, so that it is exact
+    weighted_add,   // slope * v + offset * operand, for bytes, where both products are exact
 
     rescale,   // clamp(round(slope * v), low, high), with ties to even
     quantize,  // the same, and a NaN gives 0

@@ -86,8 +86,7 @@ Function combine_quantized(Binary binary, const Site& site) {
   using enum Binary::Kind;
   if (binary.kind == add || binary.kind == subtract) {
     return combine(site, [sum = weighted_sum_of(site.graph, site.node)](float a, float b) {
-      return sum.rescale.apply(static_cast<float>(sum.first) * a +
-                               static_cast<float>(sum.second) * b);
+      return sum.rescale.apply(sum.first * a + sum.second * b);
     });
   }
   // A slope is dequantised. The scale of a factor is part of the rescaling.

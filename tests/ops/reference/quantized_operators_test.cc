@@ -84,6 +84,14 @@ TEST_CASE("elementwise operators are within a step of their real results") {
   });
 }
 
+TEST_CASE("a sum keeps its finer operand, however coarse the other's scale is") {
+  for (const float ratio : {300.0F, 3e3F, 4e4F, 1e9F}) {
+    Sketch g;
+    const ValueId mask = g.stored({DType::u8, kSigned.scale * ratio, 255}, {2, 1}, {255, 0});
+    check_within_a_step(g, Binary{}, {g.stored(kSigned, {2, 200}), mask}, kSigned);
+  }
+}
+
 TEST_CASE("pools, reductions, resizes and softmax are within a step of their real results") {
   for_each_signedness([](Sketch& g, ValueId x, const Encoding& result) {
     const Encoding same = encoding_of(g.value(x).type).value();
