@@ -70,6 +70,9 @@ struct Stretch {
   double source_of(double position, Resize::Coordinates coordinates) const {
     using enum Resize::Coordinates;
     if (coordinates == asymmetric) return unscale(position);
+    if (coordinates == asymmetric_f32) {
+      return static_cast<float>(position) * static_cast<float>(unscale(1));
+    }
     if (coordinates != half_pixel && output == 1) return 0;
     if (coordinates == align_corners) return position * (input - 1) / (output - 1);
     return unscale(position + 0.5) - 0.5;

@@ -151,7 +151,13 @@ struct Reduce {
 // (x, scales?, sizes?), with exactly one of the two, and an entry in it for each axis.
 struct Resize {
   enum class Mode : uint8_t { nearest, linear };
-  enum class Coordinates : uint8_t { half_pixel, pytorch_half_pixel, align_corners, asymmetric };
+  enum class Coordinates : uint8_t {
+    half_pixel,
+    pytorch_half_pixel,
+    align_corners,
+    asymmetric,
+    asymmetric_f32,  // Times a step that is rounded to f32, as in TFLite and PyTorch.
+  };
   enum class Rounding : uint8_t { half_down, half_up, floor, ceil };  // For `nearest`.
 
   Mode mode = Mode::nearest;

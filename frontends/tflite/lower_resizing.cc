@@ -31,7 +31,7 @@ void resize(Node& node) {
     if (options.half_pixel_centers()) node.refuse("align_corners with half_pixel_centers");
     resize.coordinates = Resize::Coordinates::align_corners;
   } else if (!options.half_pixel_centers()) {
-    resize.coordinates = Resize::Coordinates::asymmetric;
+    resize.coordinates = Resize::Coordinates::asymmetric_f32;
     resize.rounding = Resize::Rounding::floor;
   }
   const ValueId x = node.image(0);

@@ -181,7 +181,7 @@ TensorType InsertZeros::infer(const Operands& in) const {
 TensorType Resize::infer(const Operands& in) const {
   const auto [x, scales, sizes] = in.named("x", "scales?", "sizes?");
   check_enum("mode", mode, Mode::linear);
-  check_enum("coordinates", coordinates, Coordinates::asymmetric);
+  check_enum("coordinates", coordinates, Coordinates::asymmetric_f32);
   check_enum("rounding", rounding, Rounding::ceil);
   x.check_min_rank(1);
   require(!scales != !sizes, "it needs exactly one of scales and sizes");

@@ -25,9 +25,9 @@ graph::Resize resize_of(const Resize& layer) {
   using Coordinates = Resize::Coordinates;
   const bool nearest = layer.mode == Resize::Mode::nearest;
   const Coordinates coordinates =
-      layer.coordinates.value_or(nearest ? Coordinates::asymmetric : Coordinates::half_pixel);
+      layer.coordinates.value_or(nearest ? Coordinates::asymmetric_f32 : Coordinates::half_pixel);
   const Resize::Rounding rounding =
-      layer.rounding.value_or(coordinates == Coordinates::asymmetric ? Resize::Rounding::floor
+      layer.rounding.value_or(coordinates >= Coordinates::asymmetric ? Resize::Rounding::floor
                                                                      : Resize::Rounding::half_down);
   return {static_cast<graph::Resize::Mode>(layer.mode),
           static_cast<graph::Resize::Coordinates>(coordinates),

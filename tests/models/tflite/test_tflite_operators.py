@@ -38,6 +38,8 @@ MOVING = [
         for fields in COORDINATES
         for size in ([12, 13], [4, 3])
     ),
+    # 22 * f32(26 / 44) is just under 13.
+    ("RESIZE_NEAREST_NEIGHBOR", [Input(1, 26, 2, 1), [44, 2]], options("ResizeNearestNeighbor")),
     ("CONCATENATION", [IMAGE, Input(2, 6, 3, 4)], options("Concatenation", axis=-2)),
     ("DEPTH_TO_SPACE", [Input(2, 3, 5, 18)], options("DepthToSpace", blockSize=3)),
     ("EXPAND_DIMS", [IMAGE, -2], None),

@@ -42,7 +42,13 @@ struct AveragePool {
 // Give one of `scale`, `size`, `like` and `axis_scales`.
 struct Resize {
   enum class Mode : uint8_t { nearest, linear };
-  enum class Coordinates : uint8_t { half_pixel, pytorch_half_pixel, align_corners, asymmetric };
+  enum class Coordinates : uint8_t {
+    half_pixel,
+    pytorch_half_pixel,
+    align_corners,
+    asymmetric,
+    asymmetric_f32
+  };
   enum class Rounding : uint8_t { half_down, half_up, floor, ceil };
 
   std::string name{};
@@ -52,7 +58,7 @@ struct Resize {
   std::vector<float> axis_scales{};  // One for every axis, spatial or not.
   Mode mode = Mode::nearest;
 
-  // By default as in PyTorch: `asymmetric` and `floor` for nearest, `half_pixel` for linear.
+  // By default as in PyTorch: `asymmetric_f32` and `floor` for nearest, `half_pixel` for linear.
   // Other coordinates round `half_down`.
   std::optional<Coordinates> coordinates{};
   std::optional<Rounding> rounding{};
