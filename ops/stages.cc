@@ -99,6 +99,7 @@ class Builder {
   }
 
   bool take(const graph::Cast& op, const graph::Node& /*node*/, ValueId running) {
+    if (type(running).dtype == DType::i32) return op.to == DType::f32 && add({Kind::sums_to_float});
     if (!is_stage_type(type(running)) || type(running).quantization) return false;
     return op.to == DType::f16 ? add({Kind::round_to_f16}) : op.to == DType::f32;
   }
@@ -169,9 +170,8 @@ class Builder {
     }
     WeightedSum sum = weighted_sum_of(graph_, node);
     if (swapped) std::swap(sum.first, sum.second);
-    return add_reading(other, {.kind = Kind::weighted_add,
-                               .slope = {static_cast<float>(sum.first)},
-                               .offset = {static_cast<float>(sum.second)}}) &&
+    return add_reading(
+               other, {.kind = Kind::weighted_add, .slope = {sum.first}, .offset = {sum.second}}) &&
            add(sum.rescale);
   }
 

@@ -19,7 +19,8 @@ std::optional<Decline> decline(const Request& request) {
   const graph::Node& node = request.node();
   const TensorType& input = request.graph.value(node.inputs[0]).type;
   const bool takes_sums =
-      input.dtype == DType::i32 && graph::is_any_of<graph::Requantize, graph::Dequantize>(node.op);
+      input.dtype == DType::i32 &&
+      graph::is_any_of<graph::Requantize, graph::Dequantize, graph::Cast>(node.op);
   if (!is_stage_type(input) && !takes_sums) {
     return Decline{fmt::format("it does not take {}", to_string(input))};
   }

@@ -245,6 +245,16 @@ TEST_CASE("the output stage in all its forms, alone and fused") {
   });
 }
 
+TEST_CASE("an integer layer that ends in floating point is one step") {
+  Network net;
+  const ValueId sums = net.add(graph::Conv{}, {net.input({1, 3, 9, 9}, DType::i8),
+                                               net.constant({8, 3, 3, 3}, 1, DType::i8)});
+  net.output(
+      net.binary(BinaryKind::multiply, net.add(graph::Cast{}, {sums}), net.constant({8, 1, 1})));
+  CHECK(plan_of(net).steps.front().nodes.size() == 3);
+  check_against_reference(net);
+}
+
 TEST_CASE("a multiply and an add round twice, as they are written") {
   Network net;
   const auto number = [&](float value) {
