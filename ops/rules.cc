@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace inlay::ops {
 
 std::optional<Decline> decline_any(const Request& request) {
@@ -46,12 +44,6 @@ bool taps_tile_the_output(const graph::Geometry& geometry) {
     return axis.kernel == axis.stride && axis.extent() == axis.kernel;
   };
   return tiles(geometry.y) && tiles(geometry.x);
-}
-
-bool reduces_spatial_axes(const graph::Reduce& op, size_t rank) {
-  return (rank == 3 || rank == 4) && op.axes.size() == rank - 2 &&
-         std::ranges::all_of(op.axes,
-                             [&](int64_t axis) { return graph::resolve_axis(axis, rank) >= 2; });
 }
 
 }  // namespace inlay::ops

@@ -20,7 +20,4 @@ std::optional<Decline> decline_depthwise(const Filter& filter);
 // Its method is then `gemm`.
 bool taps_tile_the_output(const graph::Geometry& geometry);
 
-// Whether a Reduce is global pooling, over the spatial axes of a channels-first tensor.
-bool reduces_spatial_axes(const graph::Reduce& op, size_t rank);
-
 }  // namespace inlay::ops

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
-#include <string_view>
 
 namespace inlay::ops {
 
@@ -42,14 +41,9 @@ bool same_layout(const Sizes& sizes, const Order& a, const Order& b) {
 }
 
 std::string describe(const Order& order) {
-  if (order.size() == 3 || order.size() == 4) {
-    const std::string_view letters = order.size() == 3 ? "ncw" : "nchw";
-    std::string text;
-    for (const int64_t axis : order) text += letters[axis];
-    return text;
-  }
-  return std::ranges::is_sorted(order) ? "row-major"
-                                       : fmt::format("axes {}", fmt::join(order, ","));
+  if (std::ranges::is_sorted(order)) return "row-major";
+  if (order == channels_last(order.size())) return order.size() == 4 ? "nhwc" : "channels-last";
+  return fmt::format("axes {}", fmt::join(order, ","));
 }
 
 }  // namespace inlay::ops

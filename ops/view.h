@@ -38,7 +38,7 @@ Order significant_axes(const Sizes& sizes, const Order& order);
 // Whether two orders put the elements in the same places. They may differ in axes of size 1.
 bool same_layout(const Sizes& sizes, const Order& a, const Order& b);
 
-// "nchw", "nhwc", "nwc"; for other ranks, "row-major" or the axes.
+// "row-major"; "nhwc" or, at other ranks, "channels-last"; otherwise the axes.
 std::string describe(const Order& order);
 
 }  // namespace inlay::ops

@@ -10,12 +10,7 @@ const Constant* Operand::constant() const {
   return *this && value_->constant ? &*value_->constant : nullptr;
 }
 
-std::string Operand::describe() const {
-  const std::optional<Encoding> encoding = encoding_of(type());
-  if (!encoding) return fmt::format("{} ({})", name_, to_string(type()));
-  return fmt::format("{} ({}, scale {}, zero point {})", name_, to_string(type()), encoding->scale,
-                     encoding->zero_point);
-}
+std::string Operand::describe() const { return fmt::format("{} ({})", name_, to_string(type())); }
 
 void Operand::check_f32() const {
   if (*this && dtype() != DType::f32) unsupported("{} is not supported: only f32 is", describe());

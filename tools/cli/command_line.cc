@@ -97,7 +97,7 @@ Options add_command(CLI::App& app, Invocation& invocation, const std::string& na
 }
 
 void add_model(const Options& options, Request& request) {
-  options.path("MODEL", "An .onnx, .inlay or .json model", request.model)->required();
+  options.path("MODEL", "An .onnx, .tflite, .inlay or .json model", request.model)->required();
 }
 
 void add_opencl(const Options& options, OpenClOptions& opencl) {

@@ -2,7 +2,8 @@
 //
 // The target comes from Highway's pragmas, not from -march. So only the code between
 // HWY_BEFORE_NAMESPACE and HWY_AFTER_NAMESPACE uses it, and the linker can never pick an AVX-512
-// copy of some shared inline function.
+// copy of some shared inline function. The one exception is Arm's dot product, which needs -march.
+// The compiler emits it only where gemm.cc asks for it.
 
 #pragma once
 
