@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "base/fail.h"
@@ -14,6 +15,8 @@ namespace {
 
 using ops::opencl::cl;
 using ops::opencl::Launch;
+
+constexpr uintptr_t kVectorBytes = 16;  // The widest load or store in any kernel.
 
 template <class T>
 void set_argument(cl_kernel kernel, cl_uint position, const T& value) {
@@ -48,6 +51,9 @@ size_t bytes_of(const ops::View& view) { return element_count(view.sizes) * size
 template <class TensorView>
 void check_buffers(std::string_view role, std::span<const TensorView> given,
                    const std::vector<TensorInfo>& planned, cl_context context) {
+  // Later layers may read an output back, so it has to allow both.
+  constexpr bool kIsOutput = std::is_same_v<TensorView, OutputView>;
+  constexpr cl_mem_flags kForbidden = CL_MEM_WRITE_ONLY | (kIsOutput ? CL_MEM_READ_ONLY : 0);
   for (size_t i = 0; i < given.size(); ++i) {
     cl_mem buffer = given[i].buffer;
     if (buffer == nullptr) continue;
@@ -59,10 +65,23 @@ void check_buffers(std::string_view role, std::span<const TensorView> given,
     const size_t needed = given[i].count * size_of(given[i].dtype);
     require(bytes >= needed, "{} '{}' takes {} bytes, but its OpenCL buffer has {}", role,
             planned[i].name, needed, bytes);
+    require((ops::opencl::query<cl_mem_flags>(get, buffer, CL_MEM_FLAGS) & kForbidden) == 0,
+            "{} '{}' needs an OpenCL buffer that kernels may {}", role, planned[i].name,
+            kIsOutput ? "read and write" : "read");
+    require(ops::opencl::query<uintptr_t>(get, buffer, CL_MEM_HOST_PTR) % kVectorBytes == 0,
+            "{} '{}' is an OpenCL buffer over host memory that is not aligned to {} bytes", role,
+            planned[i].name, kVectorBytes);
   }
 }
 
 }  // namespace
+
+std::pair<cl_mem, uintptr_t> start_of(cl_mem buffer) {
+  const auto get = cl().clGetMemObjectInfo;
+  auto* whole = ops::opencl::query<cl_mem>(get, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  return {whole != nullptr ? whole : buffer,
+          ops::opencl::query<size_t>(get, buffer, CL_MEM_OFFSET)};
+}
 
 DeviceExecutor::DeviceExecutor(const Program& program)
     : program_(program), queue_(*program.connection) {
@@ -116,8 +135,17 @@ void DeviceExecutor::add_dispatch(const Program::Step& step, const Launch& launc
   const ops::opencl::Source source = source_of(launch, placed);
   const ops::opencl::Connection& connection = *program_.connection;
   auto kernel = ops::opencl::create("create a kernel", cl().clCreateKernel,
-                                    connection.device->program(source.text, connection.cache),
+                                    connection.device->program(source.text, connection.cache).get(),
                                     launch.kernel.c_str());
+  const ops::opencl::Properties& device = connection.device->properties();
+  const auto most_threads = ops::opencl::query<size_t>(cl().clGetKernelWorkGroupInfo, kernel.get(),
+                                                       device.id, CL_KERNEL_WORK_GROUP_SIZE);
+  if (std::cmp_greater(launch.threads, most_threads)) {
+    fail(ErrorCode::system,
+         "its kernel needs work-groups of {} threads, but {} has room for {}; ask for another "
+         "method, or use the cpu back end",
+         launch.threads, device.name, most_threads);
+  }
 
   cl_uint position = 0;
   for (const Address& address : buffers) {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "inlay/tensor_view.h"
@@ -16,6 +17,9 @@
 #include "runtime/program.h"
 
 namespace inlay::runtime {
+
+// The buffer that a sub-buffer is part of, and its offset there. Any other is its own, from 0.
+std::pair<cl_mem, uintptr_t> start_of(cl_mem buffer);
 
 // Steps are named by their index in the program, which must outlive this.
 class DeviceExecutor {

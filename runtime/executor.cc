@@ -49,10 +49,15 @@ void check_tensors(std::string_view role, std::span<const TensorView> given,
 }
 
 bool overlap(const auto& a, const auto& b) {
-  if (a.buffer != nullptr || b.buffer != nullptr) return a.buffer == b.buffer;
-  const auto begin = [](const auto& view) { return reinterpret_cast<uintptr_t>(view.data); };
-  const auto end = [&](const auto& view) { return begin(view) + view.count * size_of(view.dtype); };
-  return std::max(begin(a), begin(b)) < std::min(end(a), end(b));
+  const auto start = [](const auto& view) -> std::pair<cl_mem, uintptr_t> {
+    if (view.buffer != nullptr) return start_of(view.buffer);
+    return {nullptr, reinterpret_cast<uintptr_t>(view.data)};
+  };
+  const auto [a_buffer, a_begin] = start(a);
+  const auto [b_buffer, b_begin] = start(b);
+  const uintptr_t a_end = a_begin + a.count * size_of(a.dtype);
+  const uintptr_t b_end = b_begin + b.count * size_of(b.dtype);
+  return a_buffer == b_buffer && std::max(a_begin, b_begin) < std::min(a_end, b_end);
 }
 
 void check_apart(const Program& program, std::span<const InputView> inputs,

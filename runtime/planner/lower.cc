@@ -90,8 +90,10 @@ class Lowering {
 
   void lower_reshape(const graph::Node& node) {
     const ValueId input = node.inputs[0];
+    const ops::Order dense = ops::row_major(order_of(input).size());
+    const bool copies = !ops::same_layout(graph_.sizes(input), order_of(input), dense);
     TensorId parent =
-        holdings_.as(input, ops::row_major(order_of(input).size()), holdings_.memory_of(input));
+        holdings_.as(input, dense, copies ? machine_.main().memory : holdings_.memory_of(input));
     if (const auto* overlay = std::get_if<Overlay>(&holdings_[parent].home)) {
       parent = overlay->parent;
     }

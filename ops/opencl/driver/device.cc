@@ -13,6 +13,10 @@
 namespace inlay::ops::opencl {
 namespace {
 
+// NVIDIA's kernels are compiled for each shape, so a server could collect them for ever. Past this
+// many the device forgets them all: sessions keep their own, and the rest are in the disk cache.
+constexpr size_t kMaxPrograms = 1024;
+
 // No fast math: NaNs, infinities and the roundings of quantised operators all have to hold.
 constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
 
@@ -123,13 +127,16 @@ cl_context Device::context() {
   return context_.get();
 }
 
-cl_program Device::program(const std::string& source, const KernelCache& cache) {
-  Entry& entry = [&]() -> Entry& {
+std::shared_ptr<_cl_program> Device::program(const std::string& source, const KernelCache& cache) {
+  const std::shared_ptr<Entry> shared = [&] {
     const std::scoped_lock lock(mutex_);
-    return programs_[source];
+    if (programs_.size() >= kMaxPrograms) programs_.clear();
+    std::shared_ptr<Entry>& slot = programs_[source];
+    return slot ? slot : slot = std::make_shared<Entry>();
   }();
+  Entry& entry = *shared;
   const std::scoped_lock lock(entry.mutex);
-  if (entry.program) return entry.program.get();
+  if (entry.program) return {shared, entry.program.get()};
 
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}", properties_.platform, properties_.name,
@@ -139,7 +146,7 @@ cl_program Device::program(const std::string& source, const KernelCache& cache) 
     entry.program = compile(source);
     if (cache.enabled()) cache.store(key, binary_of(entry.program.get()));
   }
-  return entry.program.get();
+  return {shared, entry.program.get()};
 }
 
 Owned<cl_program> Device::compile(const std::string& source) {

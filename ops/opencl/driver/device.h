@@ -49,8 +49,8 @@ class Device {
   const Properties& properties() const { return properties_; }
   cl_context context();
 
-  // Compiles the source, unless this device or the cache already has. The device owns the result.
-  cl_program program(const std::string& source, const KernelCache& cache);
+  // Compiles the source, unless this device or the cache already has.
+  std::shared_ptr<_cl_program> program(const std::string& source, const KernelCache& cache);
 
  private:
   struct Entry {
@@ -65,7 +65,7 @@ class Device {
   Properties properties_;
   std::mutex mutex_;
   Owned<cl_context> context_;
-  std::map<std::string, Entry> programs_;
+  std::map<std::string, std::shared_ptr<Entry>> programs_;
 };
 
 }  // namespace inlay::ops::opencl

@@ -74,7 +74,7 @@ void KernelCache::store(const std::string& key, const std::string& binary) const
     OutputFile file(folder_ / digest(key));
     file.write(std::as_bytes(std::span(text)));
     file.commit();
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     log(LogLevel::warning, fmt::format("a compiled kernel is not cached: {}", error.what()));
   }
 }

@@ -28,6 +28,7 @@ struct Functions {
   INLAY_OPENCL_FUNCTION(clCreateKernel);
   INLAY_OPENCL_FUNCTION(clCreateProgramWithBinary);
   INLAY_OPENCL_FUNCTION(clCreateProgramWithSource);
+  INLAY_OPENCL_FUNCTION(clCreateSubBuffer);
   INLAY_OPENCL_FUNCTION(clEnqueueMapBuffer);
   INLAY_OPENCL_FUNCTION(clEnqueueNDRangeKernel);
   INLAY_OPENCL_FUNCTION(clEnqueueReadBuffer);
@@ -38,6 +39,7 @@ struct Functions {
   INLAY_OPENCL_FUNCTION(clGetDeviceIDs);
   INLAY_OPENCL_FUNCTION(clGetDeviceInfo);
   INLAY_OPENCL_FUNCTION(clGetEventProfilingInfo);
+  INLAY_OPENCL_FUNCTION(clGetKernelWorkGroupInfo);
   INLAY_OPENCL_FUNCTION(clGetMemObjectInfo);
   INLAY_OPENCL_FUNCTION(clGetPlatformIDs);
   INLAY_OPENCL_FUNCTION(clGetPlatformInfo);

@@ -57,8 +57,8 @@ struct Host {
     options.opencl.queue = queue.get();
     return options;
   }
-  ops::opencl::Owned<cl_mem> buffer(Floats values) const {
-    return create("allocate", cl().clCreateBuffer, context.get(), CL_MEM_COPY_HOST_PTR,
+  ops::opencl::Owned<cl_mem> buffer(Floats values, cl_mem_flags flags = 0) const {
+    return create("allocate", cl().clCreateBuffer, context.get(), CL_MEM_COPY_HOST_PTR | flags,
                   values.size() * sizeof(float), values.data());
   }
 
@@ -140,6 +140,24 @@ TEST_CASE("random graphs, with some of their operators sent to the CPU") {
   }
 }
 
+TEST_CASE("random graphs, stored in f16") {
+  for (const uint32_t seed : seeds(4)) {
+    INFO("seed ", seed);
+    check_on_device(random_graph(seed), on_device(Precision::f16));
+  }
+}
+
+TEST_CASE("the copy before a reshape is made on the device, and a chain is one kernel") {
+  Network net;
+  const ValueId turned = net.add(graph::Transpose{{1, 0}}, {net.input({4, 8})});
+  const ValueId flat = net.add(graph::Reshape{}, {turned, net.integers({32})});
+  net.output(net.unary(graph::Unary::Kind::tanh, net.unary(graph::Unary::Kind::relu, flat)));
+  const Words methods = methods_of(plan_of(net, on_device()));
+  CHECK(std::ranges::count(methods, "opencl copy") == 1);
+  CHECK(std::ranges::count(methods, "opencl elementwise") == 1);
+  check_on_device(net);
+}
+
 TEST_CASE("a program can bring its own queue and buffers") {
   const Doubler doubler;
   const Host host;
@@ -169,6 +187,12 @@ TEST_CASE("a program can bring its own queue and buffers") {
   check_error(ErrorCode::invalid, {"another OpenCL context"},
               [&] { run(input.get(), Host().buffer(Floats(32)).get()); });
   check_error(ErrorCode::invalid, {"overlaps"}, [&] { run(input.get(), input.get()); });
+  const cl_buffer_region region = {0, 128};
+  const auto part = create("divide", cl().clCreateSubBuffer, input.get(), 0,
+                           CL_BUFFER_CREATE_TYPE_REGION, &region);
+  check_error(ErrorCode::invalid, {"overlaps"}, [&] { run(input.get(), part.get()); });
+  check_error(ErrorCode::invalid, {"read and write"},
+              [&] { run(input.get(), host.buffer(Floats(32), CL_MEM_WRITE_ONLY).get()); });
   check_error(ErrorCode::invalid, {"planned to be an OpenCL buffer"},
               [&] { session.run({doubler.input()}, {result}); });
   options.opencl.profile = true;
@@ -261,8 +285,13 @@ TEST_CASE("after a failed build or an exhausted device, the process can go on") 
   {
     const Pretence device;
     device.properties.memory_bytes = 100;
-    check_error(ErrorCode::system, {"the plan needs", "which has 100"},
-                [] { Session(Doubler().plan(on_device())).prepare(); });
+    const Doubler doubler;
+    Session session(doubler.plan(on_device()));
+    check_error(ErrorCode::system, {"the plan needs", "which has 100"}, [&] { session.prepare(); });
+    device.properties.memory_bytes = 1 << 20;
+    Floats result(32);
+    session.run({doubler.input()}, {result});
+    CHECK(result == doubler.expected);
     device.properties.largest_buffer = 100;
     check_error(ErrorCode::system, {"'input0'", "at most 100"},
                 [] { Doubler().plan(on_device()); });
