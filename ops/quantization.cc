@@ -193,7 +193,7 @@ float blend_weight(float weight_y, float weight_x) {
 WeightedSum weighted_sum_of(const Graph& graph, const Node& node) {
   const Encoding result = encoding(graph, node.output);
   const auto factor = [&](graph::ValueId operand) {
-    const double ratio = double{scale_of(graph, operand)} / result.scale;
+    const double ratio = scale_of(graph, operand) / result.scale;
     int exponent = 0;
     const double fraction =
         std::frexp(std::clamp(ratio, kSmallestFactor, kLargestFactor), &exponent);

@@ -35,7 +35,7 @@ int main(int argc, char** argv) try {
         << scope("layer3", stage, 256, 2) << scope("layer4", stage, 512, 2);
   net.output("logits", x << GlobalAveragePool{} << Dense{.name = "fc", .units = 1000});
   net.build().save(argv[2]);
-} catch (const Error& error) {
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
-  return static_cast<int>(error.code());
+  return 1;
 }

@@ -38,7 +38,7 @@ int main(int argc, char** argv) try {
   const Tensor image = net.input("image", DType::f32, {"batch", 3, "height", "width"});
   net.output("mask", level(image, kTopFilters) << Conv{.name = "head", .filters = 1} << Sigmoid{});
   net.build().save(argv[argc - 1]);
-} catch (const Error& error) {
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
-  return static_cast<int>(error.code());
+  return 1;
 }

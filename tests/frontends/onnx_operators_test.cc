@@ -49,7 +49,7 @@ void check_row(const graph::Graph& graph, const Floats& expected) {
 
 Message scalar(float number) { return floats({}, {number}); }
 
-const Message kMatrix = floats({2, 3}, {1, 2, 3, 4, 5, 6});
+Message matrix() { return floats({2, 3}, {1, 2, 3, 4, 5, 6}); }
 
 TEST_CASE("Conv follows every padding rule") {
   const auto conv = [](const Message& attributes) {
@@ -110,26 +110,26 @@ TEST_CASE("pools") {
 
 TEST_CASE("Gemm scales, transposes and broadcasts") {
   const Message b = floats({3, 1}, {1, 10, 100});
-  check(single("Gemm", 13, {kMatrix, b}), {2, 1}, {321, 654});
-  check(single("Gemm", 9, {kMatrix, kMatrix, floats({2}, {1, 2})}, integer("transB", 1)), {2, 2},
+  check(single("Gemm", 13, {matrix(), b}), {2, 1}, {321, 654});
+  check(single("Gemm", 9, {matrix(), matrix(), floats({2}, {1, 2})}, integer("transB", 1)), {2, 2},
         {15, 34, 33, 79});
   check(single("Gemm", 13, {b, b, scalar(4)},
                integer("transA", 1) + real("alpha", 2) + real("beta", 0.5)),
         {1, 1}, {20204});
-  check(single("Gemm", 13, {kMatrix, b, scalar(NAN)}, real("beta", 0)), {2, 1}, {321, 654});
+  check(single("Gemm", 13, {matrix(), b, scalar(NAN)}, real("beta", 0)), {2, 1}, {321, 654});
   check(single("Gemm", 29, {floats({3}, {1, 2, 3}), b, scalar(1)}), {1}, {322});
   check(single("Gemm", 29, {floats({1, 3, 1}, {1, 2, 3}), b}, integer("transA", 1)), {1, 1, 1},
         {321});
 
-  const graph::Graph graph = single("Gemm", 13, {kMatrix, b, scalar(1)}, named("dense"));
+  const graph::Graph graph = single("Gemm", 13, {matrix(), b, scalar(1)}, named("dense"));
   CHECK(graph.nodes().front().name == "dense");
   CHECK(graph.value(graph.nodes().back().output).name == "y");
 }
 
 TEST_CASE("MatMul takes vectors") {
   const Message three = floats({3}, {1, 10, 100});
-  check(single("MatMul", 13, {kMatrix, three}), {2}, {321, 654});
-  check(single("MatMul", 13, {floats({2}, {1, 10}), kMatrix}), {3}, {41, 52, 63});
+  check(single("MatMul", 13, {matrix(), three}), {2}, {321, 654});
+  check(single("MatMul", 13, {floats({2}, {1, 10}), matrix()}), {3}, {41, 52, 63});
   check(single("MatMul", 13, {three, three}), {}, {10101});
 }
 
@@ -142,10 +142,10 @@ TEST_CASE("BatchNormalization") {
 
 TEST_CASE("reductions take their axes as the opset says") {
   const Message dropped = integer("keepdims", 0);
-  check(single("ReduceMean", 17, {kMatrix}, integers("axes", {-1})), {2, 1}, {2, 5});
-  check(single("ReduceMean", 18, {kMatrix, list({0})}, dropped), {3}, {2.5, 3.5, 4.5});
-  check(single("ReduceSum", 13, {kMatrix, list({1})}, dropped), {2}, {6, 15});
-  check(single("ReduceMax", 11, {kMatrix}, dropped), {}, {6});
+  check(single("ReduceMean", 17, {matrix()}, integers("axes", {-1})), {2, 1}, {2, 5});
+  check(single("ReduceMean", 18, {matrix(), list({0})}, dropped), {3}, {2.5, 3.5, 4.5});
+  check(single("ReduceSum", 13, {matrix(), list({1})}, dropped), {2}, {6, 15});
+  check(single("ReduceMax", 11, {matrix()}, dropped), {}, {6});
   check(single("ReduceSum", 13, {row({1, 2})}, integer("noop_with_empty_axes", 1)), {1, 1, 2},
         {1, 2});
 }
@@ -223,39 +223,39 @@ TEST_CASE("Pad") {
 
 TEST_CASE("reshaping") {
   const Floats in_order = {1, 2, 3, 4, 5, 6};
-  check(single("Reshape", 14, {kMatrix, list({0, -1, 1})}), {2, 3, 1}, in_order);
+  check(single("Reshape", 14, {matrix(), list({0, -1, 1})}), {2, 3, 1}, in_order);
   check(single("Reshape", 14, {floats({2, 0}, {}), list({0, 5})}, integer("allowzero", 1)), {0, 5},
         {});
-  check(single("Flatten", 13, {kMatrix}, integer("axis", 0)), {1, 6}, in_order);
-  check(single("Unsqueeze", 11, {kMatrix}, integers("axes", {0, -1})), {1, 2, 3, 1}, in_order);
-  check(single("Unsqueeze", 13, {kMatrix, list({1})}), {2, 1, 3}, in_order);
+  check(single("Flatten", 13, {matrix()}, integer("axis", 0)), {1, 6}, in_order);
+  check(single("Unsqueeze", 11, {matrix()}, integers("axes", {0, -1})), {1, 2, 3, 1}, in_order);
+  check(single("Unsqueeze", 13, {matrix(), list({1})}), {2, 1, 3}, in_order);
   check(single("Squeeze", 11, {row({1, 2})}, integers("axes", {0})), {1, 2}, {1, 2});
   check(single("Squeeze", 13, {row({1, 2})}), {2}, {1, 2});
-  check(single("Transpose", 13, {kMatrix}), {3, 2}, {1, 4, 2, 5, 3, 6});
+  check(single("Transpose", 13, {matrix()}), {3, 2}, {1, 4, 2, 5, 3, 6});
   check(single("Transpose", 13, {row({1, 2})}, integers("perm", {0, 2, 1})), {1, 2, 1}, {1, 2});
 }
 
 TEST_CASE("selection") {
-  check(single("Slice", 9, {kMatrix},
+  check(single("Slice", 9, {matrix()},
                integers("starts", {1}) + integers("ends", {99}) + integers("axes", {1})),
         {2, 2}, {2, 3, 5, 6});
-  check(single("Slice", 13, {kMatrix, list({1, -1}), list({2, -9}), kNone, list({1, -2})}), {1, 2},
+  check(single("Slice", 13, {matrix(), list({1, -1}), list({2, -9}), kNone, list({1, -2})}), {1, 2},
         {6, 4});
-  check(single("Gather", 13, {kMatrix, list({-1})}, integer("axis", 1)), {2, 1}, {3, 6});
+  check(single("Gather", 13, {matrix(), list({-1})}, integer("axis", 1)), {2, 1}, {3, 6});
   check_row(single("Concat", 13, {row({1}), row({2, 3})}, integer("axis", -1)), {1, 2, 3});
 }
 
 TEST_CASE("Split") {
   const Message columns = integer("axis", 1);
   for (const graph::Graph& graph :
-       {single("Split", 11, {kMatrix}, columns + integers("split", {2, 1}), {"a", "b"}),
-        single("Split", 13, {kMatrix, list({2, 1})}, columns, {"a", "b"}),
-        single("Split", 18, {kMatrix}, columns + integer("num_outputs", 2), {"a", "b"})}) {
+       {single("Split", 11, {matrix()}, columns + integers("split", {2, 1}), {"a", "b"}),
+        single("Split", 13, {matrix(), list({2, 1})}, columns, {"a", "b"}),
+        single("Split", 18, {matrix()}, columns + integer("num_outputs", 2), {"a", "b"})}) {
     check(graph, {2, 2}, {1, 2, 4, 5}, 0);
     check(graph, {2, 1}, {3, 6}, 1);
   }
   check_error(ErrorCode::invalid, {"adds up to 4", "has 3"},
-              [&] { single("Split", 13, {kMatrix, list({2, 2})}, columns, {"a", "b"}); });
+              [&] { single("Split", 13, {matrix(), list({2, 2})}, columns, {"a", "b"}); });
 }
 
 TEST_CASE("Split shares out an axis whose size is not known yet") {
@@ -277,8 +277,8 @@ TEST_CASE("constants and shapes") {
   check(single("ConstantOfShape", 9, {list({1, 2})}), {1, 2}, {0, 0});
   CHECK(evaluate(single("ConstantOfShape", 9, {list({2})}, value(list({7})))).integers() ==
         Sizes{7, 7});
-  CHECK(evaluate(single("Shape", 13, {kMatrix})).integers() == Sizes{2, 3});
-  CHECK(evaluate(single("Shape", 15, {kMatrix}, integer("start", -1))).integers() == Sizes{3});
+  CHECK(evaluate(single("Shape", 13, {matrix()})).integers() == Sizes{2, 3});
+  CHECK(evaluate(single("Shape", 15, {matrix()}, integer("start", -1))).integers() == Sizes{3});
 }
 
 }  // namespace

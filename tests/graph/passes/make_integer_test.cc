@@ -64,7 +64,7 @@ Graph imported(const Graph& graph) {
 void check_becomes(const Graph& before, const std::string& operators, float step = kOut.scale) {
   const Graph after = imported(before);
   CHECK(operators_of(after) == operators);
-  std::mt19937 engine(3);
+  std::mt19937 engine(3);  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   std::vector<Constant> inputs;
   for (const ValueId id : before.inputs())
     inputs.push_back(random_floats(before.sizes(id), engine, -8, 8));
