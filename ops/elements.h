@@ -18,6 +18,9 @@ bool is_stage_type(const TensorType& type);
 
 Element element_of(const TensorType& type);
 
+// The stored number halfway up a byte's range. Taking it away leaves an int8.
+constexpr int32_t middle_of(DType dtype) { return dtype == DType::u8 ? 128 : 0; }
+
 // The bytes of `count` elements that all hold `value`, which is centred if they are quantised.
 // Bytes saturate.
 std::vector<std::byte> filled_with(float value, Element element, int64_t count);

@@ -71,7 +71,7 @@ Filter Filter::of(const graph::Graph& graph, const graph::Node& node) {
 }
 
 bool Filter::is_symmetric() const {
-  const int32_t middle = weights.dtype() == DType::u8 ? 128 : 0;
+  const int32_t middle = middle_of(weights.dtype());
   return input.is_byte() &&
          std::ranges::count(columns, middle, &Column::zero_point) == std::ssize(columns);
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "graph/encoding.h"
 #include "ops/quantization.h"
 
 namespace inlay::ops {
@@ -16,8 +17,6 @@ using Kind = Stage::Kind;
 using Floats = std::vector<float>;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
-bool is_floating(DType dtype) { return dtype == DType::f32 || dtype == DType::f16; }
 
 Stage bounded(Kind kind, const Bounds& bounds, Floats slope = {}) {
   return {.kind = kind,
@@ -114,7 +113,7 @@ class Builder {
 
   bool take(const graph::Dequantize& op, const graph::Node& node, ValueId running) {
     const auto& [scales, zero_points, axis] = *type(running).quantization;
-    if (!is_floating(op.to)) return false;
+    if (!graph::is_float(op.to)) return false;
     if (type(running).dtype == DType::i32) {
       const bool centred = std::ranges::count(zero_points, 0) == std::ssize(zero_points);
       if (!centred || (scales.size() > 1 && !is_channel_axis(axis, node))) return false;
@@ -137,7 +136,7 @@ class Builder {
     const ValueId other = node.inputs[swapped ? 0 : 1];
     if (!is_stage_type(type(running)) || !is_stage_type(type(other))) return false;
     if (type(running).quantization) return take_quantized(op, node, other, swapped);
-    if (!is_floating(type(running).dtype)) return false;
+    if (!graph::is_float(type(running).dtype)) return false;
 
     std::optional<Floats> values = per_channel(other, node);
     switch (op.kind) {

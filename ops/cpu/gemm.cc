@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ops/cpu/sink.h"
+#include "ops/elements.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -53,9 +54,8 @@ Matrix::Format format_for(const Kernels& kernels, Core core, const Filter& filte
                            segments.tap_by_tap};
   if (core == Core::quads) {
     // Flipping a byte's top bit, to turn it from signed to unsigned or back, adds or takes 128.
-    const auto middle = [](DType dtype) { return dtype == DType::u8 ? 128 : 0; };
     format.input_zero_point =
-        filter.input.zero_point - middle(filter.input.dtype) + middle(*kernels.quad_input);
+        filter.input.zero_point - middle_of(filter.input.dtype) + middle_of(*kernels.quad_input);
   }
   return format;
 }

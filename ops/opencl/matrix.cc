@@ -24,7 +24,7 @@ std::vector<Column> by_group(const Filter& filter, int64_t channels) {
   return columns;
 }
 
-int32_t lowering_of(const Filter& filter) { return filter.weights.dtype() == DType::u8 ? 128 : 0; }
+int32_t lowering_of(const Filter& filter) { return middle_of(filter.weights.dtype()); }
 
 // Calls `visit` with the stored numbers of a column, in the order of its line.
 void for_each_weight(const Filter& filter, const Column& column, const auto& visit) {
