@@ -12,6 +12,9 @@ enum class ErrorCode {
   system = 1,       // The device or the operating system failed.
   invalid = 2,      // A bad argument, or a missing or damaged file.
   unsupported = 3,  // A valid model that uses something Inlay lacks.
+  over_budget = 4,  // No plan fits PlanOptions::max_memory.
+  mismatch = 5,     // Two results that should agree do not.
+  cancelled = 6,    // The caller stopped a run.
 };
 
 // `what()` names the node or file, the offending numbers and, where there is one, the remedy.

@@ -26,6 +26,23 @@ enum class Precision : uint8_t {
   f16,   // Weights, and the tensors between layers, are stored as f16.
 };
 
+// A band is a few rows of a picture. Layers that run over bands keep only the rows that are still
+// needed, in rolling buffers. The results are those of whole tensors, with no seams.
+enum class Banding : uint8_t {
+  automatic,  // Wherever it is faster, or needed to keep the budget.
+  never,
+  always,  // Wherever it is possible.
+};
+
+struct BandOptions {
+  Banding use = Banding::automatic;
+
+  // The height of a band and the width of a column strip, in a sweep's largest tensor.
+  // 0 leaves the choice to the planner.
+  int64_t rows = 0;
+  int64_t columns = 0;
+};
+
 struct OpenClOptions {
   // An index into opencl_devices(), which lists GPUs first.
   int device = 0;
@@ -67,7 +84,23 @@ struct PlanOptions {
   std::string instruction_set;
 
   Precision precision = Precision::f32;
+
+  // The most that MemoryReport::total_bytes may be; 0 for no limit. The planner takes the fastest
+  // plan that fits, or throws ErrorCode::over_budget with the least that would.
+  int64_t max_memory = 0;
+
+  BandOptions bands;
+
+  // If false, every buffer has bytes of its own. That is for checking.
+  bool share_memory = true;
+
   OpenClOptions opencl;
 };
+
+// NOLINTBEGIN(google-runtime-int): a literal operator takes this very type.
+constexpr int64_t operator""_KiB(unsigned long long n) { return static_cast<int64_t>(n) << 10; }
+constexpr int64_t operator""_MiB(unsigned long long n) { return static_cast<int64_t>(n) << 20; }
+constexpr int64_t operator""_GiB(unsigned long long n) { return static_cast<int64_t>(n) << 30; }
+// NOLINTEND(google-runtime-int)
 
 }  // namespace inlay

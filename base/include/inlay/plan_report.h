@@ -26,12 +26,35 @@ struct StepReport {
 
   // In a model with quantised parts, why this step computes in floating point. Otherwise empty.
   std::string float_reason;
+
+  // Indices into PlanReport::tensors. Constants are left out.
+  std::vector<int64_t> reads;
+  int64_t writes = 0;
+};
+
+// An input of the model, or the result of a step. Several can lie in one buffer.
+struct TensorReport {
+  std::string name;
+  std::string type;     // As in StepReport::output.
+  std::string home;     // "arena", or the caller's "input" or "output".
+  int64_t buffer = -1;  // In an arena, an index into PlanReport::buffers. -1 if it is empty.
+};
+
+// Steps that run together, a band at a time. Its buffers are all alive from its first step to its
+// last.
+struct SweepReport {
+  int64_t first = 0;  // Steps, inclusive.
+  int64_t last = 0;
+  int64_t band_rows = 0;  // As in BandOptions.
+  int64_t strips = 1;     // Side by side in one picture.
+  double recomputed = 0;  // The share of its work that is done twice, where pieces meet.
+  std::string reason;
 };
 
 // A range of an arena. Tensors that are views of a buffer, or overwrite it, are not listed again.
 struct BufferReport {
   std::string name;
-  std::string kind;   // "activation" or "scratch".
+  std::string kind;   // "activation", "rolling" or "scratch".
   std::string group;  // The arena that it lies in: "host", "device", "device 2" and so on.
   int64_t offset = 0;
   int64_t bytes = 0;
@@ -53,6 +76,8 @@ struct PlanReport {
   int threads = 1;
   std::string instruction_set;
   std::vector<StepReport> steps;
+  std::vector<SweepReport> sweeps;
+  std::vector<TensorReport> tensors;
   std::vector<BufferReport> buffers;
   MemoryReport memory;
   std::string device;  // The OpenCL device's name, if there is one.
