@@ -111,6 +111,10 @@ struct Method {
   std::string_view backend;
   bool (*serves)(const graph::Op&);  // Whether it is a method of this operator at all.
   std::function<Answer(const Request&)> propose;
+
+  // Whether it also takes a block: a Request::chain that goes on through further layers, each of
+  // which is the only user of the result before it. It computes all of a block, or declines.
+  bool takes_blocks = false;
 };
 
 // What the planner needs of a back end.
@@ -127,8 +131,8 @@ struct Backend {
 
   Memory memory = Memory::host;
 
-  // Whether its kernels take any f32 tensor stored as f16, and the planner is to store them so.
-  bool narrows_f32 = false;
+  // How the planner is to store f32 tensors between steps. The kernels take either form.
+  DType f32_storage = DType::f32;
 };
 
 }  // namespace inlay::ops

@@ -53,7 +53,7 @@ Backend backend(const Properties& device, const PlanOptions& options) {
       .copy = [target](const TensorType& type, const Order& /*from*/, const Order& to,
                        int /*threads*/) { return propose_copy(target, type, to); },
       .memory = Memory::device,
-      .narrows_f32 = options.precision == Precision::f16,
+      .f32_storage = options.precision == Precision::f16 ? DType::f16 : DType::f32,
   };
 }
 

@@ -179,9 +179,7 @@ TensorId Holdings::add_tensor(ValueId value, Order order, Home home, Memory memo
 TensorId Holdings::add_buffer(ValueId value, Order order, Memory memory) {
   const TensorId id = add_tensor(value, std::move(order), InArena{}, memory);
   DType& dtype = schedule_.tensors[id].dtype;
-  if (dtype == DType::f32 && machine_.in(memory).narrows_f32 && !shown_to_caller_[value]) {
-    dtype = DType::f16;
-  }
+  if (dtype == DType::f32 && !shown_to_caller_[value]) dtype = machine_.in(memory).f32_storage;
   return id;
 }
 

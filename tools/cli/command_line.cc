@@ -106,11 +106,15 @@ void add_opencl(const Options& options, OpenClOptions& opencl) {
   options.flag("--no-fallback", "Refuse an operator that has no OpenCL kernel",
                [&opencl] { opencl.allow_fallback = false; });
   options.flag("--portable", "Keep OpenCL kernels to standard OpenCL C", opencl.portable);
+  options.flag("--separate-launches", "Launch each OpenCL step on its own",
+               opencl.separate_launches);
   options.flag("--resident", "Keep inputs and outputs on the OpenCL device while running",
                [&opencl] { opencl.inputs_on_device = opencl.outputs_on_device = true; });
   options.value("--kernel-cache", "FOLDER",
                 "For compiled kernels (default: ~/.cache/inlay/kernels)",
                 [&opencl](const std::string& folder) { opencl.kernel_cache = folder; });
+  options.value("--tuning", "FILE", "Measurements of the device (default: in the kernel cache)",
+                [&opencl](const std::string& file) { opencl.tuning = file; });
 }
 
 void add_planning(const Options& options, PlanOptions& planning) {
@@ -119,7 +123,10 @@ void add_planning(const Options& options, PlanOptions& planning) {
       {{"cpu", Backend::cpu}, {"opencl", Backend::opencl}, {"reference", Backend::reference}},
       planning.backend);
   options.choice("--precision", "The least accuracy of f32 layers (default: f32)",
-                 {{"f32", Precision::f32}, {"tf32", Precision::tf32}, {"f16", Precision::f16}},
+                 {{"f32", Precision::f32},
+                  {"tf32", Precision::tf32},
+                  {"f16", Precision::f16},
+                  {"bf16", Precision::bf16}},
                  planning.precision);
   options.count("--threads", "How many threads (default: one for each usable CPU)", 0,
                 planning.threads);

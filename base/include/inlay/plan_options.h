@@ -24,6 +24,7 @@ enum class Precision : uint8_t {
   f32,
   tf32,  // The factors of matrix products keep 11 significant bits.
   f16,   // Weights, and the tensors between layers, are stored as f16.
+  bf16,  // The same in bf16, which has f32's range but only 8 significant bits.
 };
 
 // A band is a few rows of a picture. Layers that run over bands keep only the rows that are still
@@ -60,11 +61,18 @@ struct OpenClOptions {
   // Keeps to standard OpenCL C, even where the device is known to offer more.
   bool portable = false;
 
+  // Launches each step on its own, rather than runs of short ones in one resident kernel.
+  bool separate_launches = false;
+
   // Takes Session::step_times() from OpenCL events, which slows a run down.
   bool profile = false;
 
   // The folder for compiled kernels; empty for none. By default, inlay/kernels in the user's cache.
   std::optional<std::string> kernel_cache;
+
+  // The file of measurements that tuning writes and plans follow; empty for none. By default, the
+  // device's own in the folder of `kernel_cache`.
+  std::optional<std::string> tuning;
 };
 
 struct PlanOptions {
