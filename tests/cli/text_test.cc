@@ -44,6 +44,17 @@ TEST_CASE("shapes and numbers are read whole or refused") {
   }
 }
 
+TEST_CASE("a size is read in binary or decimal units") {
+  const auto bytes = [](const std::string& text) { return cli::parse_bytes("--max-memory", text); };
+  CHECK(bytes("65536") == 65536);
+  CHECK(bytes("256MiB") == 268'435'456);
+  CHECK(bytes("1.5 gib") == 1'610'612'736);
+  CHECK(bytes("0.3KB") == 300);
+  for (const std::string text : {"", "MiB", "0", "-1MB", "256M", "nan", "1e30GB"}) {
+    check_error(ErrorCode::invalid, {"--max-memory takes a size"}, [&] { bytes(text); });
+  }
+}
+
 TEST_CASE("names cannot control the terminal") {
   CHECK(cli::printable("größe 卷积 🙂") == "größe 卷积 🙂");
   CHECK(cli::printable("\x1b[2J\n\x7f") == R"(\x1b[2J\x0a\x7f)");

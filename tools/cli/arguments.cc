@@ -1,6 +1,8 @@
 #include "tools/cli/arguments.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
@@ -46,6 +48,20 @@ std::vector<Number> split_numbers(std::string_view text, char separator) {
     next = end;
   }
 }
+
+struct Unit {
+  std::string_view name;
+  double bytes = 1;
+};
+
+constexpr auto kUnits = std::to_array<Unit>({{""},
+                                             {"b"},
+                                             {"kib", 0x1p10},
+                                             {"mib", 0x1p20},
+                                             {"gib", 0x1p30},
+                                             {"kb", 1e3},
+                                             {"mb", 1e6},
+                                             {"gb", 1e9}});
 
 }  // namespace
 
@@ -93,6 +109,21 @@ int parse_count(std::string_view option, std::string_view text, int least) {
     refuse("{} takes a whole number of at least {}, not '{}'", option, least, text);
   }
   return parts[0];
+}
+
+int64_t parse_bytes(std::string_view option, std::string_view text) {
+  double amount = 0;
+  const char* rest = std::from_chars(text.begin(), text.end(), amount).ptr;
+  std::string name;
+  for (const unsigned char letter : std::string_view(rest, text.end())) {
+    if (letter != ' ') name += static_cast<char>(std::tolower(letter));
+  }
+  const auto* unit = std::ranges::find(kUnits, name, &Unit::name);
+  const double bytes = unit == kUnits.end() ? 0 : std::round(amount * unit->bytes);
+  if (!(bytes >= 1 && bytes < 0x1p63)) {
+    refuse("{} takes a size such as 256MiB, 1.5GB or 65536 (bytes), not '{}'", option, text);
+  }
+  return static_cast<int64_t>(bytes);
 }
 
 double parse_number(std::string_view text) {

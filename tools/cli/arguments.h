@@ -30,6 +30,9 @@ Sizes parse_sizes(std::string_view text);
 // A whole number of at least `least`, as the value of `option`.
 int parse_count(std::string_view option, std::string_view text, int least);
 
+// "256MiB", "1.5GB" or "65536", as the value of `option`.
+int64_t parse_bytes(std::string_view option, std::string_view text);
+
 // "0.5", or "1/255".
 double parse_number(std::string_view text);
 

@@ -51,7 +51,8 @@ class Options {
     return list(names, "[NAME=]FILE", help, files)->expected(1, -1)->allow_extra_args();
   }
 
-  void count(const std::string& name, const std::string& help, int least, int& count) const {
+  template <class Integer>
+  void count(const std::string& name, const std::string& help, int least, Integer& count) const {
     value(name, "N", help,
           [=, &count](const std::string& text) { count = parse_count(name, text, least); });
   }
@@ -117,6 +118,21 @@ void add_opencl(const Options& options, OpenClOptions& opencl) {
                 [&opencl](const std::string& file) { opencl.tuning = file; });
 }
 
+void add_memory(const Options& options, PlanOptions& planning) {
+  options.value("--max-memory", "SIZE", "The most that the plan may hold, as in 256MiB",
+                [&planning](const std::string& text) {
+                  planning.max_memory = parse_bytes("--max-memory", text);
+                });
+  options.choice(
+      "--bands", "When layers run over bands of rows (default: auto)",
+      {{"auto", Banding::automatic}, {"never", Banding::never}, {"always", Banding::always}},
+      planning.bands.use);
+  options.count("--band-rows", "The height of a band (default: the planner's choice)", 1,
+                planning.bands.rows);
+  options.count("--band-columns", "The width of a column strip (default: the planner's choice)", 1,
+                planning.bands.columns);
+}
+
 void add_planning(const Options& options, PlanOptions& planning) {
   options.choice(
       "--backend", "What computes the steps (default: cpu)",
@@ -139,6 +155,7 @@ void add_planning(const Options& options, PlanOptions& planning) {
       ->take_all();
   options.value("--instruction-set", "NAME", "One that `inlay devices` lists (default: the first)",
                 [&planning](const std::string& name) { planning.instruction_set = name; });
+  add_memory(options, planning);
   add_opencl(options, planning.opencl);
 }
 

@@ -1,6 +1,7 @@
 // The `inlay` program. Every failure ends here, as one message and an exit code.
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -22,7 +23,8 @@ void tell(std::string_view message) {
 
 int fail(ErrorCode code, std::string_view message) {
   tell(message);
-  return static_cast<int>(code);
+  constexpr int kInterrupted = 128 + SIGINT;  // As a shell reports it.
+  return code == ErrorCode::cancelled ? kInterrupted : static_cast<int>(code);
 }
 
 void perform(const Invocation& invocation) {
