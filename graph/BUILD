@@ -4,7 +4,10 @@ cc_library(
         "*.cc",
         "definitions/*",
     ]),
-    hdrs = glob(["*.h"]),
+    hdrs = glob([
+        "*.h",
+        "operators/*.h",
+    ]),
     implementation_deps = ["@deps//:highway"],
     visibility = [
         "//api:__pkg__",

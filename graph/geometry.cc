@@ -61,6 +61,8 @@ struct Stretch {
   double input;
   double output;
   std::optional<float> scale;  // If the node gives one, it counts instead of `output / input`.
+  double start = 0;            // Of the region, in input pixels.
+  double end = 0;
 
   // A given scale is an f32, and so is the quotient: 1 / 0.1F has to be 10, not just below it.
   double unscale(double length) const {
@@ -73,6 +75,13 @@ struct Stretch {
     if (coordinates == asymmetric_f32) {
       return static_cast<float>(position) * static_cast<float>(unscale(1));
     }
+    if (coordinates == pixel_centres) return unscale(position + 0.5);
+    if (coordinates == half_pixel_centred) {
+      return unscale(position + 0.5) - 0.5 + (input - unscale(output)) / 2;
+    }
+    if (coordinates == region) {
+      return std::lerp(start, end, output == 1 ? 0.5 : position / (output - 1));
+    }
     if (coordinates != half_pixel && output == 1) return 0;
     if (coordinates == align_corners) return position * (input - 1) / (output - 1);
     return unscale(position + 0.5) - 0.5;
@@ -83,6 +92,44 @@ double round_to_pixel(double position, Resize::Rounding rounding) {
   if (rounding == Resize::Rounding::half_down) return std::ceil(position - 0.5);
   if (rounding == Resize::Rounding::half_up) return std::floor(position + 0.5);
   return rounding == Resize::Rounding::floor ? std::floor(position) : std::ceil(position);
+}
+
+Stretch stretch_of(const Graph& graph, const Node& node, size_t axis) {
+  const Sizes output = graph.sizes(node.output);
+  Stretch stretch{.input = static_cast<double>(graph.sizes(node.input(0))[axis]),
+                  .output = static_cast<double>(element_count(output) > 0 ? output[axis] : 0)};
+  if (const Constant* scales = graph.constant(node.input(1))) {
+    stretch.scale = scales->floats()[axis];
+  }
+  if (const std::vector<float>& region = std::get<Resize>(node.op).region; !region.empty()) {
+    stretch.start = region[axis] * (stretch.input - 1);
+    stretch.end = region[output.size() + axis] * (stretch.input - 1);
+  }
+  return stretch;
+}
+
+// The filter's taps around `source`, with weights that add up to 1.
+std::vector<Tap> taps_around(double source, const Resize& resize, const Stretch& stretch) {
+  const auto pixel = [&](double position) {
+    return static_cast<int64_t>(std::clamp(position, 0.0, stretch.input - 1));
+  };
+  if (resize.mode == Resize::Mode::nearest) {
+    return {{pixel(round_to_pixel(source, resize.rounding)), 1}};
+  }
+  const double width =
+      resize.antialias ? std::clamp(stretch.unscale(1), 1.0, 2 * stretch.input) : 1;
+  const double reach = width * (resize.mode == Resize::Mode::cubic ? 2 : 1);
+  std::vector<Tap> taps;
+  double total = 0;
+  for (int64_t i = 0; static_cast<double>(i) <= 2 * reach; ++i) {
+    const double at = std::ceil(source - reach) + static_cast<double>(i);
+    const double weight = filter_weight(resize.mode, (at - source) / width, resize.cubic_a);
+    if (weight == 0 || (resize.exclude_outside && (at < 0 || at >= stretch.input))) continue;
+    taps.push_back({pixel(at), weight});
+    total += weight;
+  }
+  for (Tap& tap : taps) tap.weight /= total;
+  return taps;
 }
 
 }  // namespace
@@ -132,13 +179,8 @@ Geometry geometry_of(const Graph& graph, const Node& node) {
 
 std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis) {
   const auto& resize = std::get<Resize>(node.op);
-  const Sizes output = graph.sizes(node.output);
-  std::vector<Sample> samples(element_count(output) > 0 ? output[axis] : 0);
-  Stretch stretch{.input = static_cast<double>(graph.sizes(node.input(0))[axis]),
-                  .output = static_cast<double>(samples.size())};
-  if (const Constant* scales = graph.constant(node.input(1)))
-    stretch.scale = scales->floats()[axis];
-
+  const Stretch stretch = stretch_of(graph, node, axis);
+  std::vector<Sample> samples(static_cast<size_t>(stretch.output));
   for (size_t i = 0; i < samples.size(); ++i) {
     double source = stretch.source_of(static_cast<double>(i), resize.coordinates);
     if (resize.mode == Resize::Mode::nearest) source = round_to_pixel(source, resize.rounding);
@@ -148,6 +190,26 @@ std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t 
     samples[i] = {.low = low, .high = weight > 0 ? low + 1 : low, .weight = weight};
   }
   return samples;
+}
+
+std::vector<std::vector<Tap>> resize_taps(const Graph& graph, const Node& node, size_t axis) {
+  const auto& resize = std::get<Resize>(node.op);
+  const Stretch stretch = stretch_of(graph, node, axis);
+  std::vector<std::vector<Tap>> taps(static_cast<size_t>(stretch.output));
+  for (size_t i = 0; i < taps.size(); ++i) {
+    const double source = stretch.source_of(static_cast<double>(i), resize.coordinates);
+    const bool outside = !resize.region.empty() && (source < 0 || source > stretch.input - 1);
+    if (!outside) taps[i] = taps_around(source, resize, stretch);
+  }
+  return taps;
+}
+
+double filter_weight(Resize::Mode mode, double distance, double cubic_a) {
+  const double d = std::abs(distance);
+  if (mode == Resize::Mode::linear) return std::max(1 - d, 0.0);
+  // Keys's cubic, factored so that it is exactly zero at the neighbouring pixels.
+  if (d < 1) return (d - 1) * ((cubic_a + 2) * d * d - d - 1);
+  return d < 2 ? cubic_a * (d - 1) * (d - 2) * (d - 2) : 0;
 }
 
 Range slice_range(int64_t size, int64_t start, int64_t end, int64_t step) {

@@ -52,9 +52,20 @@ struct Sample {
   float weight = 0;
 };
 
-// A sample for each output position along `axis` of a Resize node whose shapes are known.
-// An empty output needs none.
+// A sample for each output position along `axis` of a Resize node that has two taps, and whose
+// shapes are known. An empty output needs none.
 std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis);
+
+// The same for any Resize: an output position is a weighted sum of taps. Outside a region it has
+// none.
+struct Tap {
+  int64_t position = 0;
+  double weight = 0;
+};
+std::vector<std::vector<Tap>> resize_taps(const Graph& graph, const Node& node, size_t axis);
+
+// The weight of an input at this distance from the place that is sampled. `mode` is not `nearest`.
+double filter_weight(Resize::Mode mode, double distance, double cubic_a);
 
 // The positions `start + i * step`, for i below `count`.
 struct Range {

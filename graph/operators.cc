@@ -21,14 +21,26 @@ struct Namer {
     return kind_name(op, {"max_pool", "average_pool"});
   }
   std::string_view operator()(const Reduce& op) const {
-    return kind_name(op, {"reduce_mean", "reduce_sum", "reduce_max"});
+    return kind_name(op,
+                     {"reduce_mean", "reduce_sum", "reduce_max", "reduce_min", "reduce_product"});
   }
   std::string_view operator()(const Unary& op) const {
-    return kind_name(op, {"relu", "leaky_relu", "hard_sigmoid", "hard_swish", "sigmoid", "silu",
-                          "tanh", "sqrt", "floor"});
+    return kind_name(
+        op, {"relu",     "leaky_relu", "hard_sigmoid", "hard_swish", "sigmoid", "silu",  "tanh",
+             "sqrt",     "floor",      "gelu",         "gelu_tanh",  "erf",     "exp",   "log",
+             "softplus", "elu",        "abs",          "sign",       "ceil",    "round", "sin",
+             "cos",      "tan",        "asin",         "acos",       "atan",    "sinh",  "cosh",
+             "asinh",    "acosh",      "atanh"});
   }
   std::string_view operator()(const Binary& op) const {
-    return kind_name(op, {"add", "subtract", "multiply", "divide", "prelu"});
+    return kind_name(op, {"add", "subtract", "multiply", "divide", "prelu", "power", "minimum",
+                          "maximum", "remainder", "modulo"});
+  }
+  std::string_view operator()(const Compare& op) const {
+    return kind_name(op, {"equal", "not_equal", "less", "less_equal"});
+  }
+  std::string_view operator()(const Recurrent& op) const {
+    return kind_name(op, {"lstm", "gru", "rnn_tanh", "rnn_relu"});
   }
 };
 

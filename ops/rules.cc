@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "graph/encoding.h"
+
 namespace inlay::ops {
 
 std::optional<Decline> decline_any(const Request& request) {
@@ -10,6 +12,17 @@ std::optional<Decline> decline_any(const Request& request) {
   if (element_count(graph.sizes(node.inputs[0])) == 0 ||
       element_count(graph.sizes(node.output)) == 0) {
     return Decline{"a tensor is empty"};
+  }
+  if (const auto* resize = std::get_if<graph::Resize>(&node.op);
+      resize && !resize->has_two_taps()) {
+    return Decline{"it only takes one or two taps along an axis"};
+  }
+  if (const auto* reduce = std::get_if<graph::Reduce>(&node.op)) {
+    if (reduce->kind > graph::Reduce::Kind::max) return Decline{"it takes no minimum or product"};
+    const TensorType& input = graph.value(node.inputs[0]).type;
+    if (!graph::is_float(input.dtype) && !input.quantization) {
+      return Decline{fmt::format("it does not take {}", to_string(input))};
+    }
   }
   if (!graph::is_any_of<graph::Conv, graph::Deconv, graph::MatMul>(node.op)) return std::nullopt;
   for (const graph::LinearOperand operand : {graph::kWeights, graph::kBias, graph::kScale}) {

@@ -14,6 +14,7 @@ using graph::Pad;
 int64_t pad_source(int64_t position, int64_t size, Pad::Mode mode) {
   if (position >= 0 && position < size) return position;
   if (mode == Pad::Mode::constant) return kFilled;
+  if (mode == Pad::Mode::wrap) return (position % size + size) % size;
   if (mode == Pad::Mode::edge || size == 1) return position < 0 ? 0 : size - 1;
   const int64_t period = 2 * (size - 1);
   const int64_t phase = std::abs(position) % period;

@@ -93,8 +93,9 @@ class Builder {
         return add({Kind::sqrt});
       case floor:
         return add({Kind::floor});
+      default:
+        return false;
     }
-    return false;
   }
 
   bool take(const graph::Cast& op, const graph::Node& /*node*/, ValueId running) {
@@ -153,8 +154,9 @@ class Builder {
         return add_reading(other, {swapped ? Kind::divide_into : Kind::divide});
       case prelu:
         return values && !swapped && this->add({.kind = Kind::prelu, .slope = *values});
+      default:
+        return false;
     }
-    return false;
   }
 
   bool take_quantized(const graph::Binary& op, const graph::Node& node, ValueId other,

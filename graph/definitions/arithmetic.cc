@@ -7,24 +7,21 @@
 #include "base/fail.h"
 #include "graph/definitions/checks.h"
 #include "graph/definitions/dims.h"
+#include "graph/definitions/matrices.h"
 #include "graph/definitions/operands.h"
 #include "graph/definitions/results.h"
 
 namespace inlay::graph {
 namespace {
 
-// A MatMul operand, as a stack of matrices.
-struct Matrices {
-  std::span<const Dim> stack;
-  Dim rows;
-  Dim columns;
-};
+void check_epsilon(float epsilon) {
+  require(std::isfinite(epsilon) && epsilon >= 0, "epsilon is {}, but must be finite and 0 or more",
+          epsilon);
+}
 
-Matrices as_matrices(const Operand& operand) {
-  operand.check_min_rank(2);
-  const std::span<const Dim> shape = operand.shape();
-  const size_t leading = shape.size() - 2;
-  return {shape.first(leading), shape[leading], shape[leading + 1]};
+// A type in which only the plainest kernels compute, and which has no encoding.
+bool stays_plain(const Operands& in, const Operand& x, bool takes_booleans) {
+  return !in.encoding() && (x.is_wide() || (takes_booleans && x.dtype() == DType::boolean));
 }
 
 }  // namespace
@@ -54,26 +51,40 @@ TensorType BatchNorm::infer(const Operands& in) const {
     statistic.check_parameter_of(x);
     statistic.check_vector(x.shape()[1]);
   }
-  require(std::isfinite(epsilon) && epsilon >= 0, "epsilon is {}, but must be finite and 0 or more",
-          epsilon);
+  check_epsilon(epsilon);
   return computed_type(in, x, x.shape());
+}
+
+TensorType Normalize::infer(const Operands& in) const {
+  const auto [x, scale, bias] = in.named("x", "scale?", "bias?");
+  x.check_float();
+  resolve_axes(axes, x.rank());
+  check_epsilon(epsilon);
+  for (const Operand& parameter : {scale, bias}) {
+    parameter.check_parameter_of(x);
+    parameter.check_broadcasts_to(x.shape());
+  }
+  return x.type();
 }
 
 TensorType Reduce::infer(const Operands& in) const {
   const auto [x] = in.named("x");
-  check_enum("kind", kind, Kind::max);
+  check_enum("kind", kind, Kind::product);
   const Sizes positions = resolve_axes(axes, x.rank());
   Shape shape = x.shape();
   for (const int64_t axis : positions) shape[axis] = 1;
   if (!keep_axes) shape = without_axes(shape, positions);
+  if (stays_plain(in, x, kind == Kind::max || kind == Kind::min)) return {x.dtype(), shape};
+  if (kind == Kind::min || kind == Kind::product) x.check_float();
   return kind == Kind::max ? chosen_type(in, x, shape) : computed_type(in, x, shape);
 }
 
 TensorType Unary::infer(const Operands& in) const {
   const auto [x] = in.named("x");
-  check_enum("kind", kind, Kind::floor);
+  check_enum("kind", kind, Kind::atanh);
   require(std::isfinite(alpha) && std::isfinite(beta),
           "alpha and beta are {} and {}, but must be finite", alpha, beta);
+  if (x.dtype() == DType::f64 && !in.encoding()) return x.type();
   return computed_type(in, x, x.shape());
 }
 
@@ -84,20 +95,34 @@ TensorType Clamp::infer(const Operands& in) const {
 }
 
 TensorType Binary::infer(const Operands& in) const {
-  const auto [a, b] = in.named("a", "b");
-  check_enum("kind", kind, Kind::prelu);
-  const std::optional<Shape> shape = broadcast(a.shape(), b.shape());
-  if (!shape) fail(ErrorCode::invalid, "{} and {} do not broadcast", a.describe(), b.describe());
+  const auto operands = in.named("a", "b");
+  const auto& [a, b] = operands;
+  check_enum("kind", kind, Kind::modulo);
+  const Shape shape = broadcast_shape(operands);
   if (a.quantized() && b.quantized()) {
     b.check_arithmetic();
-    if (kind == Kind::divide)
+    if (kind == Kind::divide) {
       unsupported("{} cannot be divided; dequantize it first", a.describe());
+    }
+    if (!has_quantized_form()) a.check_float();
   } else {
     b.check_same_type(a);
-    const bool integer = a.dtype() == DType::i32 || a.dtype() == DType::i64;
-    if (integer && kind != Kind::prelu && !in.encoding()) return {a.dtype(), *shape};
+    const bool needs_floats = kind == Kind::prelu || kind == Kind::power;
+    if (stays_plain(in, a, kind == Kind::minimum || kind == Kind::maximum) &&
+        (!needs_floats || a.dtype() == DType::f64)) {
+      return {a.dtype(), shape};
+    }
   }
-  return computed_type(in, a, *shape);
+  return computed_type(in, a, shape);
+}
+
+TensorType Compare::infer(const Operands& in) const {
+  const auto operands = in.named("a", "b");
+  const auto& [a, b] = operands;
+  check_enum("kind", kind, Kind::less_equal);
+  b.check_same_type(a);
+  if (a.quantized()) a.check_arithmetic();
+  return {DType::boolean, broadcast_shape(operands)};
 }
 
 TensorType Softmax::infer(const Operands& in) const {

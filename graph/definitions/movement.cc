@@ -38,6 +38,19 @@ AxisMap all_but(const Sizes& changed) {
   };
 }
 
+// Of `x[i, j]`.
+Shape looked_up(const Operand& x, std::span<const Operand> indices) {
+  check_range("the number of index tensors", std::ssize(indices), 1, std::ssize(x.shape()));
+  for (const Operand& index : indices) index.check_integer();
+  Shape shape = broadcast_shape(indices);
+  shape.insert(shape.end(), x.shape().begin() + std::ssize(indices), x.shape().end());
+  if (shape.size() > kMaxRank) {
+    unsupported("the indices pick {}, but at most {} axes are supported", to_string(shape),
+                kMaxRank);
+  }
+  return shape;
+}
+
 }  // namespace
 
 TensorType Concat::infer(const Operands& in) const {
@@ -65,14 +78,11 @@ TensorType Concat::infer(const Operands& in) const {
 
 TensorType Pad::infer(const Operands& in) const {
   const auto [x, pads, value] = in.named("x", "pads", "value?");
-  check_enum("mode", mode, Mode::edge);
+  check_enum("mode", mode, Mode::wrap);
   x.check_min_rank(1);
   value.check_same_dtype(x);
-  if (value) {
-    if (value.quantized()) value.check_same_type(x);
-    require(unify(product(value.shape()), 1).has_value(), "{} must have one element",
-            value.describe());
-  }
+  if (value && value.quantized()) value.check_same_type(x);
+  value.check_single();
   const int64_t rank = std::ssize(x.shape());
   Shape shape(rank);
   if (const std::optional<Sizes> amounts = pads.integer_list(2 * rank)) {
@@ -126,6 +136,64 @@ TensorType Gather::infer(const Operands& in) const {
     if (kept == along) return std::nullopt;
     return kept < along ? kept : kept + added - 1;
   });
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
+TensorType Expand::infer(const Operands& in) const {
+  const auto [x, wanted] = in.named("x", "shape");
+  Shape target(wanted.listed_rank());
+  if (const std::optional<Sizes> sizes = wanted.integer_list(Dim{})) {
+    element_count(*sizes);  // Throws if one is negative.
+    target = to_shape(*sizes);
+  }
+  const std::optional<Shape> shape = broadcast(x.shape(), target);
+  if (!shape)
+    fail(ErrorCode::invalid, "{} cannot be expanded to {}", x.describe(), to_string(target));
+  return moved_type(x, *shape);
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
+TensorType Lookup::infer(const Operands& in) const {
+  const std::vector<Operand> operands = in.all();
+  return moved_type(operands[0], looked_up(operands[0], std::span(operands).subspan(1)));
+}
+
+TensorType Scatter::infer(const Operands& in) const {
+  const std::vector<Operand> operands = in.all();
+  check_enum("kind", kind, Kind::maximum);
+  require(operands.size() >= 2, "it lacks updates");
+  const Operand& x = operands[0];
+  const Operand& updates = operands[1];
+  updates.check_same_type(x);
+  updates.check_broadcasts_to(looked_up(x, std::span(operands).subspan(2)));
+  if (kind != Kind::replace) x.check_plain_number();
+  return moved_type(x, x.shape());
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
+TensorType Select::infer(const Operands& in) const {
+  const auto operands = in.named("condition", "a", "b");
+  const auto& [condition, a, b] = operands;
+  condition.check_boolean();
+  b.check_same_type(a);
+  return moved_type(a, broadcast_shape(operands));
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
+TensorType Choose::infer(const Operands& in) const {
+  const auto [condition, a, b] = in.named("condition", "a", "b");
+  condition.check_boolean();
+  condition.check_single();
+  b.check_same_type(a);
+  if (a.rank() != b.rank()) {
+    unsupported("{} and {} differ in rank; export the model with fixed sizes", a.describe(),
+                b.describe());
+  }
+  Shape shape = a.shape();
+  for (size_t i = 0; i < shape.size(); ++i) {
+    if (shape[i] != b.shape()[i]) shape[i] = {};
+  }
+  return moved_type(a, shape);
 }
 
 }  // namespace inlay::graph

@@ -1,5 +1,7 @@
 #include "graph/definitions/operands.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
 #include "graph/definitions/dims.h"
 #include "graph/encoding.h"
@@ -11,6 +13,10 @@ const Constant* Operand::constant() const {
 }
 
 std::string Operand::describe() const { return fmt::format("{} ({})", name_, to_string(type())); }
+
+bool Operand::is_wide() const {
+  return !quantized() && (dtype() == DType::f64 || dtype() == DType::i32 || dtype() == DType::i64);
+}
 
 void Operand::check_f32() const {
   if (*this && dtype() != DType::f32) unsupported("{} is not supported: only f32 is", describe());
@@ -32,6 +38,20 @@ void Operand::check_integer() const {
   if (!*this) return;
   require(dtype() == DType::i32 || dtype() == DType::i64, "{} must be i32 or i64", describe());
   require(!quantized(), "{} must be plain integers", describe());
+}
+
+void Operand::check_boolean() const {
+  if (*this) require(dtype() == DType::boolean, "{} must be boolean", describe());
+}
+
+void Operand::check_plain_number() const {
+  if (!*this || is_float(dtype()) || is_wide()) return;
+  unsupported("{} is not supported: only f16, f32, f64, i32 and i64 are", describe());
+}
+
+void Operand::check_single() const {
+  if (!*this) return;
+  require(unify(product(shape()), 1).has_value(), "{} must have one element", describe());
 }
 
 void Operand::check_same_dtype(const Operand& other) const {
@@ -62,11 +82,55 @@ void Operand::check_vector(const Dim& length) const {
           length.known() ? fmt::format(" of {}", length.size) : "");
 }
 
+void Operand::check_shape(const Shape& wanted) const {
+  const auto agree = [](const Dim& a, const Dim& b) { return unify(a, b).has_value(); };
+  if (!*this || std::ranges::equal(shape(), wanted, agree)) return;
+  fail(ErrorCode::invalid, "{} must be {}", describe(), to_string(wanted));
+}
+
+void Operand::check_broadcasts_to(const Shape& wanted) const {
+  const auto fits = [](const Dim& dim, const Dim& whole) {
+    return dim.size == 1 || unify(dim, whole).has_value();
+  };
+  if (!*this) return;
+  if (rank() <= wanted.size() &&
+      std::ranges::equal(shape(), std::span(wanted).last(rank()), fits)) {
+    return;
+  }
+  fail(ErrorCode::invalid, "{} does not broadcast to {}", describe(), to_string(wanted));
+}
+
+size_t Operand::listed_rank() const {
+  check_integer();
+  check_vector(Dim{});
+  if (!shape()[0].known() || shape()[0].size > int64_t{kMaxRank}) {
+    unsupported("{} must have a known length of at most {}", describe(), kMaxRank);
+  }
+  return shape()[0].size;
+}
+
 std::optional<Sizes> Operand::integer_list(const Dim& length) const {
   check_integer();
   check_vector(length);
   if (constant() == nullptr) return std::nullopt;
   return constant()->integers();
+}
+
+Shape broadcast_shape(std::span<const Operand> operands) {
+  Shape shape;
+  for (const Operand& operand : operands) {
+    std::optional<Shape> both = broadcast(shape, operand.shape());
+    if (both) {
+      shape = std::move(*both);
+      continue;
+    }
+    const auto clashes = [&](const Operand& other) {
+      return !broadcast(other.shape(), operand.shape());
+    };
+    fail(ErrorCode::invalid, "{} and {} do not broadcast",
+         std::ranges::find_if(operands, clashes)->describe(), operand.describe());
+  }
+  return shape;
 }
 
 std::vector<Operand> Operands::all() const {

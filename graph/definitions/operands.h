@@ -12,6 +12,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,6 +35,9 @@ class Operand {
   size_t rank() const { return shape().size(); }
   bool quantized() const { return type().quantization.has_value(); }
 
+  // Whether it is plain f64, i32 or i64, in which sizes and indices are worked out.
+  bool is_wide() const;
+
   // Null unless it is a constant.
   const Constant* constant() const;
 
@@ -44,11 +48,19 @@ class Operand {
   void check_float() const;
   void check_arithmetic() const;  // Floating point, or bytes that are quantised per tensor.
   void check_integer() const;
+  void check_boolean() const;
+  void check_plain_number() const;  // Floating point of 16 to 64 bits, i32 or i64.
+  void check_single() const;        // It has one element.
   void check_same_dtype(const Operand& other) const;
   void check_same_type(const Operand& other) const;  // The quantisation too.
   void check_parameter_of(const Operand& x) const;   // In f32, or in the same floats as `x`.
   void check_min_rank(size_t lowest) const;
   void check_vector(const Dim& length) const;
+  void check_shape(const Shape& wanted) const;
+  void check_broadcasts_to(const Shape& wanted) const;
+
+  // Checks that it is a vector with an entry for each axis of some tensor, and returns how many.
+  size_t listed_rank() const;
 
   // Checks that it is a vector of integers, and returns them if they are constant.
   std::optional<Sizes> integer_list(const Dim& length) const;
@@ -57,6 +69,9 @@ class Operand {
   std::string name_;
   const Value* value_;
 };
+
+// The shape that they all broadcast to. Throws if there is none.
+Shape broadcast_shape(std::span<const Operand> operands);
 
 class Operands {
  public:

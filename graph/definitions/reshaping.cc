@@ -59,12 +59,9 @@ TensorType reshaped(const Operand& x, const Shape& shape) {
 TensorType Reshape::infer(const Operands& in) const {
   const auto [x, wanted] = in.named("x", "shape");
   const std::optional<Sizes> entries = wanted.integer_list(Dim{});
-  const Dim& rank = wanted.shape()[0];
-  if (!rank.known() || rank.size > int64_t{kMaxRank}) {
-    unsupported("{} must have a known length of at most {}", wanted.describe(), kMaxRank);
-  }
+  const size_t rank = wanted.listed_rank();
   const Shape shape =
-      entries && !entries->empty() ? resolve_entries(x, *entries, literal_zero) : Shape(rank.size);
+      entries && !entries->empty() ? resolve_entries(x, *entries, literal_zero) : Shape(rank);
   const Dim count = product(x.shape());
   require(unify(count, product(shape)).has_value(),
           "{} cannot be reshaped to {}: it has {} elements", x.describe(),

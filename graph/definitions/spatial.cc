@@ -1,5 +1,6 @@
 // The operators that slide a window over the spatial axes, or resample them.
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <string_view>
@@ -122,6 +123,17 @@ int count_resized(const Operand& x, const Shape& shape, const Constant* scales) 
   return count;
 }
 
+void check_filter(const Resize& resize, const Operand& x) {
+  const auto is_finite = [](float number) { return std::isfinite(number); };
+  const size_t bounds = resize.coordinates == Resize::Coordinates::region ? 2 * x.rank() : 0;
+  require(resize.region.size() == bounds && std::ranges::all_of(resize.region, is_finite),
+          "the region must be {} finite numbers", bounds);
+  require(is_finite(resize.cubic_a), "cubic_a is {}, but must be finite", resize.cubic_a);
+  require(!resize.antialias || resize.mode != Resize::Mode::nearest,
+          "nearest has no filter for antialias to widen");
+  if (!resize.has_two_taps()) x.check_float();
+}
+
 }  // namespace
 
 TensorType Conv::infer(const Operands& in) const {
@@ -180,16 +192,20 @@ TensorType InsertZeros::infer(const Operands& in) const {
 
 TensorType Resize::infer(const Operands& in) const {
   const auto [x, scales, sizes] = in.named("x", "scales?", "sizes?");
-  check_enum("mode", mode, Mode::linear);
-  check_enum("coordinates", coordinates, Coordinates::asymmetric_f32);
+  check_enum("mode", mode, Mode::cubic);
+  check_enum("coordinates", coordinates, Coordinates::region);
   check_enum("rounding", rounding, Rounding::ceil);
   x.check_min_rank(1);
-  require(!scales != !sizes, "it needs exactly one of scales and sizes");
+  require(scales || sizes, "it needs scales or sizes");
   const int64_t rank = std::ssize(x.shape());
   scales.check_f32();
   scales.check_vector(rank);
+  check_filter(*this, x);
 
   Shape shape(rank);
+  if (const Constant* factors = scales.constant()) {
+    for (int64_t i = 0; i < rank; ++i) shape[i] = scaled(x.shape()[i], factors->at<float>(i));
+  }
   if (const std::optional<Sizes> wanted = sizes.integer_list(rank)) {
     for (int64_t i = 0; i < rank; ++i) {
       const int64_t size = (*wanted)[i];
@@ -197,14 +213,35 @@ TensorType Resize::infer(const Operands& in) const {
               x.describe(), to_string(*wanted));
       shape[i] = size;
     }
-  } else if (const Constant* factors = scales.constant()) {
-    for (int64_t i = 0; i < rank; ++i) shape[i] = scaled(x.shape()[i], factors->at<float>(i));
   }
+  // The coordinates, too, have to be known before anything runs.
+  if ((sizes && !sizes.constant()) || (scales && !scales.constant())) shape = Shape(rank);
   if (mode == Mode::nearest) return chosen_type(in, x, shape);
   if (x.quantized() && count_resized(x, shape, scales.constant()) > 2) {
     unsupported("{} can be interpolated along two axes at most; dequantize it first", x.describe());
   }
   return computed_type(in, x, shape);
+}
+
+TensorType GridSample::infer(const Operands& in) const {
+  const auto [x, grid] = in.named("x", "grid");
+  check_enum("mode", mode, Resize::Mode::cubic);
+  check_enum("border", border, Border::reflect);
+  x.check_float();
+  grid.check_float();
+  x.check_min_rank(3);
+  require(grid.rank() == x.rank(), "{} must have as many axes as {}", grid.describe(),
+          x.describe());
+  const std::span<const Dim> spatial = std::span(x.shape()).subspan(2);
+  require(known_count(spatial) > 0, "{} has no pixels to sample", x.describe());
+
+  Shape shape = grid.shape();
+  shape.front() = x.shape()[0];
+  shape.back() = std::ssize(spatial);
+  grid.check_shape(shape);
+  shape.pop_back();
+  shape.insert(shape.begin() + 1, x.shape()[1]);
+  return {x.dtype(), shape};
 }
 
 }  // namespace inlay::graph

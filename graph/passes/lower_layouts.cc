@@ -102,8 +102,9 @@ struct Renumberer {
 
   bool operator()(auto& /*op*/) const { return is_elementwise(node.op); }
   bool operator()(Pad& /*op*/) const { return reorder_list(graph, node, 1, axes); }
-  bool operator()(Resize& /*op*/) const {
-    return reorder_list(graph, node, 1, axes) && reorder_list(graph, node, 2, axes);
+  bool operator()(Resize& op) const {
+    return op.region.empty() && reorder_list(graph, node, 1, axes) &&
+           reorder_list(graph, node, 2, axes);
   }
   bool operator()(Concat& op) const {
     renumber(op.axis);

@@ -19,8 +19,18 @@ constexpr size_t kMaxResizeRank = 4;
 bool picks_from_first_operand(const Op& op) {
   if (const auto* pool = std::get_if<Pool>(&op)) return pool->kind == Pool::Kind::max;
   if (const auto* reduce = std::get_if<Reduce>(&op)) return reduce->kind == Reduce::Kind::max;
-  if (const auto* resize = std::get_if<Resize>(&op)) return resize->mode == Resize::Mode::nearest;
-  return is_reshaping(op) || is_any_of<Transpose, Slice, Gather, Pad, InsertZeros>(op);
+  if (const auto* resize = std::get_if<Resize>(&op)) {
+    return resize->mode == Resize::Mode::nearest && resize->has_two_taps();
+  }
+  return is_reshaping(op) || is_any_of<Transpose, Slice, Gather, Expand, Pad, InsertZeros>(op);
+}
+
+bool has_quantized_form(const Node& node) {
+  if (const auto* binary = op_if<Binary>(&node)) return binary->has_quantized_form();
+  if (const auto* reduce = op_if<Reduce>(&node)) return reduce->kind <= Reduce::Kind::max;
+  if (const auto* resize = op_if<Resize>(&node)) return resize->has_two_taps();
+  return is_any_of<Conv, Deconv, MatMul, Pool, Unary, Clamp, Softmax>(node.op) ||
+         !picked_operands(node.op, node.inputs).empty();
 }
 
 // The encoding in which `node` will store its operand at `position`.
@@ -127,7 +137,7 @@ std::vector<std::optional<Encoding>> wanted_encodings(const Graph& graph) {
 std::optional<std::string> obstacle_to_integers(const Graph& graph, const Node& node,
                                                 const std::optional<Encoding>& wanted) {
   const auto type_of = [&](ValueId id) { return to_string(graph.value(id).type.dtype); };
-  if (is_any_of<BatchNorm>(node.op) || is_binary(&node, Binary::Kind::divide)) {
+  if (!has_quantized_form(node)) {
     return fmt::format("{} has no quantised form", name_of(node.op));
   }
   if (is_any_of<Resize>(node.op) && graph.value(node.output).type.shape.size() > kMaxResizeRank) {

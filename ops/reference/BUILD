@@ -1,6 +1,7 @@
 cc_library(
     name = "reference",
     srcs = glob(["*.cc"]) + [
+        "combine.h",
         "elements.h",
         "images.h",
         "kernels.h",

@@ -89,14 +89,30 @@ auto with_type(DType dtype, const Use& use) {
   __builtin_unreachable();
 }
 
-inline double read(DType dtype, const std::byte* from) {
-  return with_type(dtype, [&]<class T>(T) { return static_cast<double>(widen(load<T>(from))); });
+template <class Wide = double>
+Wide read(DType dtype, const std::byte* from) {
+  return with_type(dtype, [&]<class T>(T) { return narrow<Wide>(widen(load<T>(from))); });
 }
 
 // An f16 result is the f32 one, rounded.
 inline void write(DType dtype, std::byte* to, double value) {
   if (dtype == DType::f16) value = static_cast<float>(value);
   with_type(dtype, [&]<class T>(T) { store(to, narrow<T>(value)); });
+}
+
+// Calls `use` with a value of the wide type that holds every element of `dtype` exactly.
+template <class Use>
+auto with_wide_type(DType dtype, const Use& use) {
+  return dtype == DType::i32 || dtype == DType::i64 ? use(int64_t{}) : use(double{});
+}
+
+template <class Wide>
+void write_wide(DType dtype, std::byte* to, Wide value) {
+  if constexpr (std::integral<Wide>) {
+    with_type(dtype, [&]<class T>(T) { store(to, narrow<T>(value)); });
+  } else {
+    write(dtype, to, value);
+  }
 }
 
 }  // namespace inlay::ops::reference

@@ -1,11 +1,10 @@
-// Unary, Clamp, Binary and BatchNorm.
+// Unary, Clamp, Binary, Compare and BatchNorm.
 
 #include <cmath>
-#include <concepts>
 
-#include "base/fail.h"
 #include "ops/activation.h"
 #include "ops/quantization.h"
+#include "ops/reference/combine.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
 
@@ -14,40 +13,11 @@ namespace {
 
 using graph::Binary;
 
-float apply(Binary binary, float a, float b) {
-  switch (binary.kind) {
-    case Binary::Kind::add:
-      return a + b;
-    case Binary::Kind::subtract:
-      return a - b;
-    case Binary::Kind::multiply:
-      return a * b;
-    case Binary::Kind::divide:
-      return a / b;
-    case Binary::Kind::prelu:
-      return a < 0 ? a * b : a;
-  }
-  __builtin_unreachable();
-}
-
-// Integers are sizes and indices, where a result that wrapped around would only do harm later.
-template <std::integral T>
-T apply(Binary binary, T a, T b) {
-  using enum Binary::Kind;
-  T result = 0;
-  bool overflow = false;
-  if (binary.kind == add) {
-    overflow = __builtin_add_overflow(a, b, &result);
-  } else if (binary.kind == subtract) {
-    overflow = __builtin_sub_overflow(a, b, &result);
-  } else if (binary.kind == multiply || b == -1) {  // The one divisor that can overflow.
-    overflow = __builtin_mul_overflow(a, b, &result);
-  } else {
-    require(b != 0, "cannot divide {} by 0", a);
-    result = a / b;
-  }
-  require(!overflow, "the result for {} and {} does not fit in {} bits", a, b, 8 * sizeof(T));
-  return result;
+template <class T>
+bool holds(graph::Compare::Kind kind, T a, T b) {
+  using enum graph::Compare::Kind;
+  if (kind == equal || kind == not_equal) return (a == b) == (kind == equal);
+  return kind == less ? a < b : a <= b;
 }
 
 // The kernel that calls `visit` with the addresses of two operands and their result.
@@ -60,10 +30,10 @@ Function broadcast(Visit visit) {
   };
 }
 
-template <std::integral T>
-Function combine_integers(Binary binary) {
+template <class T>
+Function combine_as(Binary binary) {
   return broadcast([binary](const std::byte* a, const std::byte* b, std::byte* y) {
-    store<T>(y, apply(binary, load<T>(a), load<T>(b)));
+    store<T>(y, combined(binary.kind, load<T>(a), load<T>(b)));
   });
 }
 
@@ -92,8 +62,10 @@ Function combine_quantized(Binary binary, const Site& site) {
   // A slope is dequantised. The scale of a factor is part of the rescaling.
   const float unit =
       binary.kind == prelu ? graph::encoding_of(site.type(1)).value_or(Encoding{}).scale : 1;
-  return combine(site, [binary, unit, rescale = rescale_of(site.graph, site.node)](
-                           float a, float b) { return rescale.apply(apply(binary, a, b * unit)); });
+  return combine(site,
+                 [binary, unit, rescale = rescale_of(site.graph, site.node)](float a, float b) {
+                   return rescale.apply(combined(binary.kind, a, b * unit));
+                 });
 }
 
 Function activation(const auto& op, const Site& site) {
@@ -109,9 +81,19 @@ Function kernel_for(const graph::Clamp& clamp, const Site& site) { return activa
 
 Function kernel_for(const Binary& binary, const Site& site) {
   if (site.quantized()) return combine_quantized(binary, site);
-  if (site.type(0).dtype == DType::i32) return combine_integers<int32_t>(binary);
-  if (site.type(0).dtype == DType::i64) return combine_integers<int64_t>(binary);
-  return combine(site, [binary](float a, float b) { return apply(binary, a, b); });
+  if (site.type(0).dtype == DType::i32) return combine_as<int32_t>(binary);
+  if (site.type(0).dtype == DType::i64) return combine_as<int64_t>(binary);
+  if (site.type(0).dtype == DType::f64) return combine_as<double>(binary);
+  return combine(site, [binary](float a, float b) { return combined(binary.kind, a, b); });
+}
+
+Function kernel_for(const graph::Compare& compare, const Site& site) {
+  const DType dtype = site.type(0).dtype;
+  return with_wide_type(dtype, [&]<class Wide>(Wide) {
+    return broadcast([compare, dtype](const std::byte* a, const std::byte* b, std::byte* y) {
+      store(y, holds(compare.kind, read<Wide>(dtype, a), read<Wide>(dtype, b)));
+    });
+  });
 }
 
 Function kernel_for(const graph::BatchNorm& norm, const Site& /*site*/) {

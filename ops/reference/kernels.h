@@ -3,7 +3,6 @@
 
 #pragma once
 
-#include <cmath>
 #include <span>
 
 #include "graph/encoding.h"
@@ -29,9 +28,6 @@ struct Site {
   Sizes input_sizes() const { return graph.sizes(node.input(0)); }
   int64_t input_axis(int64_t axis) const { return graph::resolve_axis(axis, input_sizes().size()); }
 };
-
-// Unlike std::max, it passes on a NaN from either side.
-inline double maximum(double a, double b) { return a > b || std::isnan(a) ? a : b; }
 
 // The kernel that stores `map(x)` for each element x of its first operand.
 template <class Map>
@@ -61,6 +57,19 @@ Function kernel_for(const graph::MatMul& matmul, const Site& site);
 Function kernel_for(const graph::Pool& pool, const Site& site);
 Function kernel_for(const graph::Reduce& reduce, const Site& site);
 Function kernel_for(const graph::Softmax& softmax, const Site& site);
+Function kernel_for(const graph::Normalize& normalize, const Site& site);
+
+// sequences.cc
+Function kernel_for(const graph::Attention& attention, const Site& site);
+Function kernel_for(const graph::RunningSum& sum, const Site& site);
+Function kernel_for(const graph::TopIndices& top, const Site& site);
+Function kernel_for(const graph::Iota& iota, const Site& site);
+
+// recurrent.cc
+Function kernel_for(const graph::Recurrent& layer, const Site& site);
+
+// grid_sample.cc
+Function kernel_for(const graph::GridSample& op, const Site& site);
 
 // resize.cc
 Function kernel_for(const graph::Resize& resize, const Site& site);
@@ -70,6 +79,7 @@ Function kernel_for(const graph::BatchNorm& norm, const Site& site);
 Function kernel_for(const graph::Unary& unary, const Site& site);
 Function kernel_for(const graph::Clamp& clamp, const Site& site);
 Function kernel_for(const graph::Binary& binary, const Site& site);
+Function kernel_for(const graph::Compare& compare, const Site& site);
 
 // conversions.cc
 Function kernel_for(const graph::Cast& cast, const Site& site);
@@ -83,8 +93,15 @@ Function kernel_for(const graph::Pad& pad, const Site& site);
 Function kernel_for(const graph::InsertZeros& insert, const Site& site);
 Function kernel_for(const graph::Transpose& transpose, const Site& site);
 Function kernel_for(const graph::Slice& slice, const Site& site);
-Function kernel_for(const graph::Gather& gather, const Site& site);
+Function kernel_for(const graph::Expand& expand, const Site& site);
 Function kernel_for(const graph::ShapeOf& shape_of, const Site& site);
+
+// indexing.cc
+Function kernel_for(const graph::Gather& gather, const Site& site);
+Function kernel_for(const graph::Lookup& lookup, const Site& site);
+Function kernel_for(const graph::Scatter& scatter, const Site& site);
+Function kernel_for(const graph::Select& select, const Site& site);
+Function kernel_for(const graph::Choose& choose, const Site& site);
 
 // All four reshaping operators share this one: only the output's shape tells them apart.
 void reshape(Inputs inputs, const View& output);

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/fail.h"
 #include "graph/geometry.h"
 #include "ops/reference/images.h"
 #include "ops/reference/kernels.h"
@@ -24,11 +23,6 @@ std::array<std::byte, sizeof(int64_t)> real_zero(const Site& site) {
   std::array<std::byte, sizeof(int64_t)> element{};
   write(site.type(0).dtype, element.data(), site.zero_point(0));
   return element;
-}
-
-// `tensor` at one position of `axis`, without that axis.
-Strided pick(const Strided& tensor, size_t axis, int64_t position) {
-  return tensor.narrowed(axis, {.start = position, .count = 1}).without_axis(axis);
 }
 
 }  // namespace
@@ -88,20 +82,10 @@ Function kernel_for(const graph::Slice& /*slice*/, const Site& site) {
   };
 }
 
-Function kernel_for(const graph::Gather& gather, const Site& site) {
-  return [axis = site.input_axis(gather.axis)](Inputs inputs, const View& output) {
-    const Strided x(inputs[0]);
-    const Strided indices(inputs[1]);
-    const int64_t size = x.sizes[axis];
-    for_each_index(indices, [&](const Index& at) {
-      const int64_t index = inputs[1].dtype == DType::i32 ? load<int32_t>(indices.at(at))
-                                                          : load<int64_t>(indices.at(at));
-      require(index >= -size && index < size, "an index is {}, but axis {} has {} elements", index,
-              axis, size);
-      Strided place(output);
-      for (size_t i = 0; i < indices.rank; ++i) place = pick(place, axis, at[i]);
-      copy(pick(x, axis, index < 0 ? index + size : index), place);
-    });
+Function kernel_for(const graph::Expand& /*expand*/, const Site& /*site*/) {
+  return [](Inputs inputs, const View& output) {
+    const Strided y(output);
+    copy(Strided(inputs[0]).broadcast_to(y), y);
   };
 }
 

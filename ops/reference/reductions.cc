@@ -1,4 +1,4 @@
-// Pool, Reduce and Softmax. Each narrows its input to the elements that an output depends on.
+// Pool, Reduce, Normalize and Softmax. Each narrows its input to what an output depends on.
 
 #include <algorithm>
 #include <bitset>
@@ -7,10 +7,12 @@
 #include <limits>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "graph/geometry.h"
 #include "ops/quantization.h"
+#include "ops/reference/combine.h"
 #include "ops/reference/images.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
@@ -18,6 +20,7 @@
 namespace inlay::ops::reference {
 namespace {
 
+using graph::Binary;
 using graph::Range;
 
 double centred_sum(const Strided& part, int32_t zero_point) {
@@ -26,10 +29,66 @@ double centred_sum(const Strided& part, int32_t zero_point) {
   return sum;
 }
 
-double maximum_of(const Strided& part) {
-  double best = -std::numeric_limits<double>::infinity();
-  for_each_element([&](const std::byte* x) { best = maximum(best, part.read(x)); }, part);
-  return best;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <class Wide>
+Wide folded(const Strided& part, Binary::Kind kind, Wide result) {
+  for_each_element(
+      [&](const std::byte* x) { result = combined(kind, result, read<Wide>(part.dtype, x)); },
+      part);
+  return result;
+}
+
+double maximum_of(const Strided& part) { return folded(part, Binary::Kind::maximum, -kInfinity); }
+
+// The axes of a Reduce or a Normalize.
+class Span {
+ public:
+  Span(const Site& site, const Sizes& axes) {
+    for (const int64_t axis : axes) {
+      axes_.set(site.input_axis(axis));
+      count_ *= site.input_sizes()[site.input_axis(axis)];
+    }
+  }
+
+  bool has(size_t axis) const { return axes_[axis]; }
+  int64_t count() const { return count_; }
+
+  // The elements that differ from the one at `at` only along these axes.
+  Strided through(Strided tensor, const Index& at) const {
+    for (size_t axis = 0; axis < tensor.rank; ++axis) {
+      if (!has(axis)) tensor = tensor.narrowed(axis, {.start = at[axis], .count = 1});
+    }
+    return tensor;
+  }
+
+ private:
+  std::bitset<graph::kMaxRank> axes_;
+  int64_t count_ = 1;
+};
+
+// The kernel that stores `result(part)` for each part of the input that is reduced.
+template <class Result>
+Function reduce_with(const graph::Reduce& reduce, const Span& span, Result result) {
+  return [keep_axes = reduce.keep_axes, span, result](Inputs inputs, const View& output) {
+    const Strided x(inputs[0]);
+    Strided y(output);
+    for (size_t axis = 0; axis < x.rank; ++axis) {
+      if (span.has(axis) && !keep_axes) y = y.with_axis(axis);
+    }
+    for_each_index(
+        y, [&](const Index& at) { write_wide(y.dtype, y.at(at), result(span.through(x, at))); });
+  };
+}
+
+// How a Reduce takes in one more element, and what it gives for none.
+std::pair<Binary::Kind, double> fold_of(graph::Reduce::Kind kind, DType dtype) {
+  using enum graph::Reduce::Kind;
+  const double lowest = dtype == DType::boolean ? 0 : -kInfinity;
+  if (kind == max) return {Binary::Kind::maximum, lowest};
+  if (kind == min) return {Binary::Kind::minimum, kInfinity};
+  if (kind == product) return {Binary::Kind::multiply, 1};
+  return {Binary::Kind::add, 0};
 }
 
 // The positions under the window of `output` that lie in [low, high).
@@ -127,26 +186,51 @@ Function kernel_for(const graph::Pool& pool, const Site& site) {
 
 Function kernel_for(const graph::Reduce& reduce, const Site& site) {
   using enum graph::Reduce::Kind;
-  const Sizes sizes = site.input_sizes();
-  std::bitset<graph::kMaxRank> reduced;
-  int64_t count = 1;
-  for (const int64_t axis : reduce.axes) {
-    reduced.set(site.input_axis(axis));
-    if (reduce.kind == mean) count *= sizes[site.input_axis(axis)];
+  const Span span(site, reduce.axes);
+  const int64_t count = reduce.kind == mean ? span.count() : 1;
+  if (site.quantized() && reduce.kind != max) {
+    return reduce_with(reduce, span,
+                       [count, average = Averager(site, {count})](const Strided& part) {
+                         return average(part, count);
+                       });
   }
-  return [reduce, reduced, count, average = Averager(site, {count})](Inputs inputs,
-                                                                     const View& output) {
+  const DType dtype = site.type(0).dtype;
+  const auto [kind, empty] = fold_of(reduce.kind, dtype);
+  return with_wide_type(dtype, [&]<class Wide>(Wide) {
+    // Integers saturate the infinities to their own range.
+    const auto start = dtype == DType::i32 ? Wide(narrow<int32_t>(empty)) : narrow<Wide>(empty);
+    return reduce_with(reduce, span, [kind, start, count](const Strided& part) {
+      return combined(Binary::Kind::divide, folded(part, kind, start), static_cast<Wide>(count));
+    });
+  });
+}
+
+Function kernel_for(const graph::Normalize& normalize, const Site& site) {
+  return [normalize, span = Span(site, normalize.axes), has_scale = site.has(1),
+          has_bias = site.has(2)](Inputs inputs, const View& output) {
     const Strided x(inputs[0]);
-    Strided y(output);
+    const Strided y(output);
+    const Strided scale = has_scale ? Strided(inputs[1]).broadcast_to(x) : x;
+    const Strided bias = has_bias ? Strided(inputs[2]).broadcast_to(x) : x;
+    const auto count = static_cast<double>(span.count());
+    Strided groups = x;
     for (size_t axis = 0; axis < x.rank; ++axis) {
-      if (reduced[axis] && !reduce.keep_axes) y = y.with_axis(axis);
+      if (span.has(axis)) groups.sizes[axis] = 1;
     }
-    for_each_index(y, [&](const Index& at) {
-      Strided part = x;
-      for (size_t axis = 0; axis < x.rank; ++axis) {
-        if (!reduced[axis]) part = part.narrowed(axis, {.start = at[axis], .count = 1});
-      }
-      y.write(y.at(at), reduce.kind == max ? maximum_of(part) : average(part, count));
+    for_each_index(groups, [&](const Index& at) {
+      const Strided part = span.through(x, at);
+      const double mean = normalize.centre ? centred_sum(part, 0) / count : 0;
+      double squares = 0;
+      for_each_element([&](const std::byte* from) { squares += std::pow(x.read(from) - mean, 2); },
+                       part);
+      const double deviation = std::sqrt(squares / count + normalize.epsilon);
+      const auto visit = [&](const std::byte* from, const std::byte* factor,
+                             const std::byte* addend, std::byte* to) {
+        y.write(to, (x.read(from) - mean) / deviation * (has_scale ? scale.read(factor) : 1) +
+                        (has_bias ? bias.read(addend) : 0));
+      };
+      for_each_element(visit, part, span.through(scale, at), span.through(bias, at),
+                       span.through(y, at));
     });
   };
 }

@@ -55,9 +55,39 @@ float blend(const Strided& x, int32_t zero_point, std::span<const Samples> sampl
   return static_cast<float>(sum);
 }
 
+using Taps = std::vector<std::vector<graph::Tap>>;
+
+// As `interpolate`, with any number of taps.
+double filter(const Strided& x, const std::byte* corner, std::span<const Taps> taps,
+              const Index& at, size_t axis) {
+  if (axis == x.rank) return x.read(corner);
+  double sum = 0;
+  for (const auto& [position, weight] : taps[axis][at[axis]]) {
+    sum += weight * filter(x, corner + position * x.strides[axis], taps, at, axis + 1);
+  }
+  return sum;
+}
+
+Function filter_kernel(const graph::Resize& resize, const Site& site) {
+  std::vector<Taps> taps(site.input_sizes().size());
+  for (size_t axis = 0; axis < taps.size(); ++axis) {
+    taps[axis] = graph::resize_taps(site.graph, site.node, axis);
+  }
+  return [taps = std::move(taps), fill = resize.fill](Inputs inputs, const View& output) {
+    const Strided x(inputs[0]);
+    const Strided y(output);
+    for_each_index(y, [&](const Index& at) {
+      bool outside = false;
+      for (size_t axis = 0; axis < x.rank; ++axis) outside |= taps[axis][at[axis]].empty();
+      y.write(y.at(at), outside ? fill : filter(x, x.data, taps, at, 0));
+    });
+  };
+}
+
 }  // namespace
 
 Function kernel_for(const graph::Resize& resize, const Site& site) {
+  if (!resize.has_two_taps()) return filter_kernel(resize, site);
   std::vector<Samples> samples(site.input_sizes().size());
   for (size_t axis = 0; axis < samples.size(); ++axis) {
     samples[axis] = graph::resize_samples(site.graph, site.node, axis);

@@ -67,6 +67,10 @@ Strided Strided::narrowed(size_t axis, const graph::Range& range) const {
   return part;
 }
 
+Strided Strided::picked(size_t axis, int64_t position) const {
+  return narrowed(axis, {.start = position, .count = 1}).without_axis(axis);
+}
+
 Strided Strided::transposed(const Index& axes) const {
   Strided result = *this;
   for (size_t axis = 0; axis < rank; ++axis) {
@@ -102,6 +106,13 @@ Strided Strided::broadcast_to(const Strided& other) const {
   }
   result.sizes = other.sizes;
   return result;
+}
+
+double dot(const Strided& a, const Strided& b) {
+  double sum = 0;
+  for_each_element([&](const std::byte* x, const std::byte* y) { sum += a.read(x) * b.read(y); }, a,
+                   b);
+  return sum;
 }
 
 void copy(const Strided& from, const Strided& to) {

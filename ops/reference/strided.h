@@ -30,6 +30,7 @@ struct Strided {
 
   // The element at an address, as it is stored: a zero point is not taken off.
   double read(const std::byte* from) const { return reference::read(dtype, from); }
+  double read(const Index& index) const { return read(at(index)); }
   void write(std::byte* to, double value) const { reference::write(dtype, to, value); }
 
   // Steps `index` on in row-major order. After the last element it returns false.
@@ -43,6 +44,7 @@ struct Strided {
 
   Strided line(const Index& start, size_t axis) const;  // A vector. `start[axis]` is 0.
   Strided narrowed(size_t axis, const graph::Range& range) const;
+  Strided picked(size_t axis, int64_t position) const;  // One position, without that axis.
   Strided transposed(const Index& axes) const;
   Strided with_axis(size_t axis) const;  // Inserts one of size 1.
   Strided without_axis(size_t axis) const;
@@ -89,6 +91,9 @@ void for_each_element(const Visit& visit, const Strided& first, const Others&...
   for_each_line(first, last,
                 [&](const Index& index) { walk_line(first.at(index), others.at(index)...); });
 }
+
+// The sum of the products of two vectors' elements.
+double dot(const Strided& a, const Strided& b);
 
 // Copies between tensors of one shape and element size.
 void copy(const Strided& from, const Strided& to);

@@ -202,7 +202,7 @@ TEST_CASE("the other operators' refusals") {
   check_refused(Reduce{.axes = {1, -3}}, {kImage}, "axis 1 comes twice");
   check_refused(Softmax{4}, {kImage}, "no axis 4 among 4");
   check_refused(Cast{DType{10}}, {four}, "element type is 10");
-  check_refused(Resize{}, {four}, "exactly one");
+  check_refused(Resize{}, {four}, "scales or sizes");
   check_refused(Resize{}, {four, floats({1}, {NAN})}, "scale is nan");
   check_refused(Resize{}, {Shape{0}, {}, list({2})}, "cannot be resized");
   check_refused(Concat{}, {}, "at least one");
