@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <concepts>
 #include <utility>
 
 #include "inlay/error.h"
@@ -27,13 +28,18 @@ template <class... Args>
   fail(ErrorCode::unsupported, message, std::forward<Args>(args)...);
 }
 
-// Runs `work`. An error that it throws gains the prefix "`context`: ".
-template <class Work>
-decltype(auto) in_context(std::string_view context, Work&& work) {
+// Runs `work`. An error that it throws gains the prefix "`context`: ". The context is text, or a
+// function that is asked for the text only then.
+template <class Context, class Work>
+decltype(auto) in_context(const Context& context, Work&& work) {
   try {
     return std::forward<Work>(work)();
   } catch (const Error& error) {
-    fail(error.code(), "{}: {}", context, error.what());
+    if constexpr (std::invocable<Context>) {
+      fail(error.code(), "{}: {}", context(), error.what());
+    } else {
+      fail(error.code(), "{}: {}", context, error.what());
+    }
   }
 }
 

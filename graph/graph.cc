@@ -89,7 +89,7 @@ ValueId Graph::add_input(std::string name, TensorType type) {
 ValueId Graph::add_constant(std::string name, Constant constant,
                             std::optional<Quantization> quantization) {
   TensorType type{constant.dtype(), to_shape(constant.sizes()), std::move(quantization)};
-  in_context(fmt::format("constant '{}'", name), [&] { check_type(type); });
+  in_context([&] { return fmt::format("constant '{}'", name); }, [&] { check_type(type); });
   return append(
       values_, {.name = std::move(name), .type = std::move(type), .constant = std::move(constant)});
 }
@@ -103,15 +103,17 @@ ValueId Graph::add_node(std::string name, Op op, std::vector<ValueId> inputs,
 ValueId Graph::add_node(Node node, std::string output_name) {
   Value output{.name = output_name.empty() ? node.name : std::move(output_name),
                .producer = static_cast<int32_t>(nodes_.size())};
-  in_context(describe(node), [&] {
-    for (const ValueId id : node.inputs) {
-      if (id != kAbsent) check_id(id, values_);
-    }
-    if (node.encoding) check_encoding(node.op, *node.encoding);
-    const Operands operands(*this, node);
-    output.type = std::visit([&](const auto& known) { return known.infer(operands); }, node.op);
-    check_type(output.type);
-  });
+  in_context([&] { return describe(node); },
+             [&] {
+               for (const ValueId id : node.inputs) {
+                 if (id != kAbsent) check_id(id, values_);
+               }
+               if (node.encoding) check_encoding(node.op, *node.encoding);
+               const Operands operands(*this, node);
+               output.type =
+                   std::visit([&](const auto& known) { return known.infer(operands); }, node.op);
+               check_type(output.type);
+             });
   node.output = append(values_, std::move(output));
   return nodes_.emplace_back(std::move(node)).output;
 }

@@ -97,6 +97,8 @@ class Graph {
   std::vector<int> count_uses() const;
 
  private:
+  friend class Rewriter;  // It moves over what has been checked already.
+
   std::string name_;
   Rounding rounding_;
   std::vector<Value> values_;

@@ -61,6 +61,10 @@ struct OpenClOptions {
   // Keeps to standard OpenCL C, even where the device is known to offer more.
   bool portable = false;
 
+  // Keeps sizes out of the kernels' source, so that other shapes can use the same kernels. A
+  // session sets it for each shape after its first.
+  bool any_shape = false;
+
   // Launches each step on its own, rather than runs of short ones in one resident kernel.
   bool separate_launches = false;
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "frontends/dsl/weights/near_names.h"
+#include "base/near_names.h"
 
 namespace inlay::dsl {
 

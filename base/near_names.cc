@@ -1,10 +1,10 @@
-#include "frontends/dsl/weights/near_names.h"
+#include "base/near_names.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-namespace inlay::dsl {
+namespace inlay {
 namespace {
 
 constexpr size_t kSuggestions = 3;  // As many as read well on one line.
@@ -42,4 +42,4 @@ std::vector<std::string> near_names(std::string_view name, std::vector<std::stri
   return names;
 }
 
-}  // namespace inlay::dsl
+}  // namespace inlay
