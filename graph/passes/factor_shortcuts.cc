@@ -1,4 +1,5 @@
 #include <optional>
+#include <utility>
 
 #include "graph/passes/passes.h"
 #include "graph/passes/rewriter.h"
@@ -38,6 +39,6 @@ std::optional<ValueId> factor(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph factor_shortcuts(const Graph& graph) { return Rewriter::apply(graph, factor); }
+Graph factor_shortcuts(Graph graph) { return Rewriter::apply(std::move(graph), factor); }
 
 }  // namespace inlay::graph

@@ -1,3 +1,5 @@
+#include <utility>
+
 // Only Conv takes a Pad in. A pool treats its own padding differently from zeros, and a Deconv's
 // pads crop.
 
@@ -65,6 +67,6 @@ std::optional<ValueId> fold(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph fold_padding(const Graph& graph) { return Rewriter::apply(graph, fold); }
+Graph fold_padding(Graph graph) { return Rewriter::apply(std::move(graph), fold); }
 
 }  // namespace inlay::graph

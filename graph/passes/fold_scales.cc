@@ -172,6 +172,6 @@ std::optional<ValueId> fold(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph fold_scales(const Graph& graph) { return Rewriter::apply(graph, fold); }
+Graph fold_scales(Graph graph) { return Rewriter::apply(std::move(graph), fold); }
 
 }  // namespace inlay::graph

@@ -217,6 +217,6 @@ std::optional<ValueId> lower(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph lower_layouts(const Graph& graph) { return Rewriter::apply(graph, lower); }
+Graph lower_layouts(Graph graph) { return Rewriter::apply(std::move(graph), lower); }
 
 }  // namespace inlay::graph

@@ -18,6 +18,9 @@ namespace inlay::graph {
 // kernels.
 using Evaluator = std::function<Constant(const Graph&, const Node&)>;
 
+// The part of the graph that these outputs need, with them in place of its own.
+Graph with_outputs(Graph graph, const std::vector<Output>& outputs);
+
 // Replaces each node that depends only on constants and known shapes by its result, unless that
 // would be vastly larger than its operands.
 Graph fold_constants(const Graph& graph, const Evaluator& evaluate);
@@ -37,29 +40,29 @@ Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
 // Leaves only channels-first windows, by wrapping the others in transposes and cancelling those
 // that meet, also across elementwise nodes, Concat, Pad, Slice, Resize, Reduce and Softmax. Kernels
 // then know one order of axes. It costs nothing at run time: the planner makes a transpose a view.
-Graph lower_layouts(const Graph& graph);
+Graph lower_layouts(Graph graph);
 
 // Turns an activation that an exporter spelled out, such as x * clamp(x + 3, 0, 6) / 6, into a
 // single Unary node.
-Graph recognize_activations(const Graph& graph);
+Graph recognize_activations(Graph graph);
 
 // Turns an average Pool whose window is its whole input into a Reduce. Shapes must be known.
-Graph recognize_global_pools(const Graph& graph);
+Graph recognize_global_pools(Graph graph);
 
 // Turns x + x * gate, as in a squeeze-and-excite block with a shortcut, into x * (gate + 1) where
 // the gate is smaller than x. That saves a sweep over x.
-Graph factor_shortcuts(const Graph& graph);
+Graph factor_shortcuts(Graph graph);
 
 // Turns each batch norm with constant statistics into a multiply and an add. Then folds constant
 // per-channel multiplies, divides, adds and subtracts into the scale and bias of the Conv, Deconv
 // or MatMul before them. Weights are neither read nor copied. Quantised layers stay as they are.
-Graph fold_scales(const Graph& graph);
+Graph fold_scales(Graph graph);
 
 // Folds a Pad of the spatial axes with real zeros into the Conv after it.
-Graph fold_padding(const Graph& graph);
+Graph fold_padding(Graph graph);
 
 // The five passes above, which make a specialised graph cheaper to run.
-Graph simplify(const Graph& graph);
+Graph simplify(Graph graph);
 
 // A node, and the elementwise nodes after it that can be applied to its result before it is stored:
 // activations, scales and residuals. Each follower is the only user of the result before it, uses

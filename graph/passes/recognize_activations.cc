@@ -1,3 +1,5 @@
+#include <utility>
+
 // Each matcher takes a value and, if that is some function of another value, returns the other.
 
 #include <array>
@@ -127,6 +129,6 @@ std::optional<ValueId> recognize(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph recognize_activations(const Graph& graph) { return Rewriter::apply(graph, recognize); }
+Graph recognize_activations(Graph graph) { return Rewriter::apply(std::move(graph), recognize); }
 
 }  // namespace inlay::graph

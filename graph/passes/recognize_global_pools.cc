@@ -1,4 +1,5 @@
 #include <optional>
+#include <utility>
 
 #include "graph/geometry.h"
 #include "graph/passes/passes.h"
@@ -24,6 +25,6 @@ std::optional<ValueId> recognize(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph recognize_global_pools(const Graph& graph) { return Rewriter::apply(graph, recognize); }
+Graph recognize_global_pools(Graph graph) { return Rewriter::apply(std::move(graph), recognize); }
 
 }  // namespace inlay::graph

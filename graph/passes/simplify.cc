@@ -1,14 +1,16 @@
+#include <utility>
+
 #include "graph/passes/passes.h"
 
 namespace inlay::graph {
 
-Graph simplify(const Graph& graph) {
+Graph simplify(Graph graph) {
   // Activations go first: folding the `+ 3` of a hard sigmoid into a bias would hide it.
-  Graph result = recognize_activations(graph);
-  result = recognize_global_pools(result);
-  result = factor_shortcuts(result);
-  result = fold_padding(result);
-  return fold_scales(result);
+  graph = recognize_activations(std::move(graph));
+  graph = recognize_global_pools(std::move(graph));
+  graph = factor_shortcuts(std::move(graph));
+  graph = fold_padding(std::move(graph));
+  return fold_scales(std::move(graph));
 }
 
 }  // namespace inlay::graph
