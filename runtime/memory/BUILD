@@ -6,8 +6,18 @@ package(default_visibility = [
 
 cc_library(
     name = "packing",
-    srcs = ["packing.cc"],
-    hdrs = ["packing.h"],
+    srcs = [
+        "exact_search.cc",
+        "exact_search.h",
+        "first_fit.cc",
+        "first_fit.h",
+        "lifetime.cc",
+        "packing.cc",
+    ],
+    hdrs = [
+        "lifetime.h",
+        "packing.h",
+    ],
 )
 
 cc_library(

@@ -3,73 +3,117 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <map>
+#include <limits>
 #include <numeric>
 #include <utility>
+
+#include "runtime/memory/exact_search.h"
+#include "runtime/memory/first_fit.h"
 
 namespace inlay::runtime {
 namespace {
 
-// Buffers are placed from the highest priority down.
+// The greedy pass tries each of these, and places buffers from the highest priority down.
 using Priority = double (*)(const Lifetime&);
 
 constexpr auto kPriorities = std::to_array<Priority>({
     [](const Lifetime& b) { return static_cast<double>(b.bytes); },
-    [](const Lifetime& b) {
-      return static_cast<double>(b.bytes) * static_cast<double>(b.last - b.first + 1);
-    },
-    [](const Lifetime& b) { return static_cast<double>(b.last - b.first); },
+    [](const Lifetime& b) { return static_cast<double>(b.bytes) * static_cast<double>(b.steps()); },
+    [](const Lifetime& b) { return static_cast<double>(b.steps()); },
     [](const Lifetime& b) { return static_cast<double>(b.last); },
     [](const Lifetime& b) { return static_cast<double>(-b.first); },
 });
 
-// Gives each buffer in turn the lowest offset at which it fits.
-Placement first_fit(std::span<const Lifetime> buffers, Priority priority) {
-  std::vector<size_t> order(buffers.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return priority(buffers[i]); });
+// The work that gives each Effort its time.
+constexpr int64_t kBriefWork = 10'000'000;
+constexpr int64_t kThoroughWork = 2'000'000'000;
 
-  Placement placement = {std::vector<int64_t>(buffers.size())};
-  std::vector<std::pair<int64_t, Lifetime>> placed;  // By offset.
-  for (const size_t index : order) {
-    const Lifetime& buffer = buffers[index];
-    int64_t offset = 0;
-    for (const auto& [other_offset, other] : placed) {
-      if (offset + buffer.bytes <= other_offset) break;
-      if (other.first <= buffer.last && buffer.first <= other.last) {
-        offset = std::max(offset, other_offset + other.bytes);
-      }
-    }
-    const auto after = [&](const auto& entry) { return entry.first <= offset; };
-    placed.emplace(std::ranges::partition_point(placed, after), offset, buffer);
-    placement.offsets[index] = offset;
-    placement.bytes = std::max(placement.bytes, offset + buffer.bytes);
+// A large problem gets more, or the search could not even place each buffer once.
+constexpr int64_t kFurtherWorkPerBuffer = 8'000;
+
+// Holds the best placement so far, and what has been proved. No buffer may be empty.
+class Packer {
+ public:
+  explicit Packer(std::span<const Lifetime> buffers) : buffers_(buffers) {
+    for (const Lifetime& buffer : buffers) grain_ = std::gcd(grain_, buffer.bytes);
   }
-  return placement;
-}
+
+  Placement run(const PackOptions& options) && {
+    pack_greedily(std::max(best_.needed_bytes, options.capacity.value_or(0)));
+    if (options.effort == Effort::greedy) return std::move(best_);
+
+    const int64_t work = (options.effort == Effort::brief ? kBriefWork : kThoroughWork) +
+                         kFurtherWorkPerBuffer * std::ssize(buffers_);
+    if (!options.capacity) {
+      shrink(work);
+    } else if (best_.needed_bytes <= *options.capacity && *options.capacity < best_.bytes) {
+      search(*options.capacity, work);
+    }
+    return std::move(best_);
+  }
+
+ private:
+  void pack_greedily(int64_t goal) {
+    const std::vector<Lifetime> sectioned = in_sections(buffers_);
+    std::vector<size_t> order(buffers_.size());
+    for (const Priority priority : kPriorities) {
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, std::greater(),
+                               [&](size_t i) { return priority(buffers_[i]); });
+      consider(first_fit(sectioned, order));
+      if (best_.bytes <= goal) return;
+    }
+  }
+
+  // Aims at the lower bound, which can nearly always be met, and failing that bisects. Each search
+  // may take half of the work that is left.
+  void shrink(int64_t work) {
+    int64_t low = best_.needed_bytes;
+    for (int64_t goal = low; low < best_.bytes && work > 1;
+         goal = std::midpoint(low, best_.bytes)) {
+      work -= search(goal, work / 2);
+      if (best_.bytes > goal) low = next_size_above(goal);
+    }
+  }
+
+  // Returns the work that it took.
+  int64_t search(int64_t capacity, int64_t work) {
+    using enum SearchResult::Verdict;
+    SearchResult result = exact_search(buffers_, capacity / grain_ * grain_, work);
+    if (result.verdict == fits) consider(std::move(result.offsets));
+    if (result.verdict == impossible) best_.needed_bytes = next_size_above(capacity);
+    return result.work;
+  }
+
+  int64_t next_size_above(int64_t bytes) const { return (bytes / grain_ + 1) * grain_; }
+
+  void consider(std::vector<int64_t> offsets) {
+    int64_t bytes = 0;
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      bytes = std::max(bytes, offsets[i] + buffers_[i].bytes);
+    }
+    if (bytes < best_.bytes) best_ = {std::move(offsets), bytes, best_.needed_bytes};
+  }
+
+  std::span<const Lifetime> buffers_;
+  int64_t grain_ = 0;  // Every size is a multiple of it, and so is every arena's.
+  Placement best_ = {.bytes = std::numeric_limits<int64_t>::max(),
+                     .needed_bytes = lower_bound(buffers_)};
+};
 
 }  // namespace
 
-int64_t lower_bound(std::span<const Lifetime> buffers) {
-  std::map<int64_t, int64_t> changes;
-  for (const Lifetime& buffer : buffers) {
-    changes[buffer.first] += buffer.bytes;
-    changes[buffer.last + 1] -= buffer.bytes;
-  }
-  int64_t alive = 0;
-  int64_t peak = 0;
-  for (const auto& [step, change] : changes) peak = std::max(peak, alive += change);
-  return peak;
-}
+Placement pack(std::span<const Lifetime> buffers, const PackOptions& options) {
+  std::vector<Lifetime> filled(buffers.begin(), buffers.end());
+  std::erase_if(filled, [](const Lifetime& buffer) { return buffer.bytes == 0; });
+  Placement placement = Packer(filled).run(options);
 
-Placement pack(std::span<const Lifetime> buffers) {
-  const int64_t bound = lower_bound(buffers);
-  Placement best = first_fit(buffers, kPriorities.front());
-  for (size_t i = 1; i < kPriorities.size() && best.bytes > bound; ++i) {
-    Placement placement = first_fit(buffers, kPriorities[i]);
-    if (placement.bytes < best.bytes) best = std::move(placement);
+  std::vector<int64_t> offsets(buffers.size());
+  for (size_t i = 0, next = 0; i < buffers.size(); ++i) {
+    if (buffers[i].bytes > 0) offsets[i] = placement.offsets[next++];
   }
-  return best;
+  placement.offsets = std::move(offsets);
+  return placement;
 }
 
 std::vector<std::vector<size_t>> partition(std::span<const Lifetime> buffers, int64_t capacity) {
@@ -79,7 +123,7 @@ std::vector<std::vector<size_t>> partition(std::span<const Lifetime> buffers, in
     std::vector<Lifetime> members;
     members.reserve(set.size());
     for (const size_t index : set) members.push_back(buffers[index]);
-    return pack(members).bytes <= capacity;
+    return pack(members, {Effort::greedy, capacity}).bytes <= capacity;
   };
   if (fits(all)) return {all};
 

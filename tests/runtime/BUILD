@@ -1,11 +1,13 @@
 load("//tests:test.bzl", "inlay_test")
 
 inlay_test(
+    name = "packing_test",
+    deps = ["//runtime/memory:packing"],
+)
+
+inlay_test(
     name = "planner_test",
-    deps = [
-        "//runtime/memory:packing",
-        "//tests/support:networks",
-    ],
+    deps = ["//tests/support:networks"],
 )
 
 inlay_test(

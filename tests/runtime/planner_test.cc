@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "runtime/memory/packing.h"
 #include "tests/support/errors.h"
 #include "tests/support/networks.h"
 
@@ -166,14 +165,6 @@ TEST_CASE("empty tensors run") {
   net.output(net.add(graph::Concat{0}, {empty, net.input({1, 8, 4, 4})}));
   net.output(net.unary(graph::Unary::Kind::relu, net.add(graph::Concat{0}, {empty, empty})));
   CHECK(run(net, {}) == std::vector<Floats>{{}, net.inputs[1], {}});
-}
-
-TEST_CASE("buffers whose lifetimes only touch do not share, and disjoint ones do") {
-  const std::vector<runtime::Lifetime> buffers = {{100, 0, 1}, {50, 1, 2}, {100, 2, 3}, {30, 3, 3}};
-  const runtime::Placement placement = runtime::pack(buffers);
-  CHECK(runtime::lower_bound(buffers) == 150);
-  CHECK(placement.bytes == 150);
-  CHECK(placement.offsets == std::vector<int64_t>{0, 100, 0, 100});
 }
 
 }  // namespace
