@@ -1,4 +1,4 @@
-load(":embed.bzl", "string_literal")
+load("//tools/common:embed.bzl", "string_literal")
 
 package(default_visibility = ["//tests/cli:__pkg__"])
 
@@ -64,8 +64,8 @@ cc_library(
     copts = ["-O0"],  # So does the JSON library.
     implementation_deps = [
         ":terminal",
+        "//tools/common:json",
         "@deps//:fmt",
-        "@deps//:json",
     ],
     deps = ["//api:inlay"],
 )
@@ -84,7 +84,7 @@ cc_library(
     name = "terminal",
     srcs = ["terminal.cc"],
     hdrs = ["terminal.h"],
-    implementation_deps = ["@deps//:fmt"],
+    deps = ["//tools/common:text"],
 )
 
 string_literal(

@@ -1,22 +1,14 @@
 #include "tools/cli/json_reports.h"
 
-#include <nlohmann/json.hpp>
+#include "tools/common/json.h"
 
 namespace inlay::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json, int indent = 2) {
-  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
-}
-
-template <class Item>
-Json describe_all(std::span<const Item> items, Json (*describe)(const Item&)) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push_back(describe(item));
-  return array;
-}
+using tools::describe;
+using tools::describe_all;
+using tools::dump;
+using tools::Json;
 
 // A size, a name, or null.
 Json describe(const Dim& dim) {
@@ -55,47 +47,6 @@ Json describe(const OpenClDevice& device) {
           {"tensor_cores", device.tensor_cores},
           {"compute_units", device.compute_units},
           {"memory_bytes", device.memory_bytes}};
-}
-
-Json describe(const RejectedMethod& rejected) {
-  return {{"method", rejected.method}, {"reason", rejected.reason}};
-}
-
-Json describe(const StepReport& step) {
-  return {{"name", step.name},
-          {"op", step.op},
-          {"nodes", step.nodes},
-          {"backend", step.backend},
-          {"method", step.method},
-          {"reason", step.reason},
-          {"rejected", describe_all<RejectedMethod>(step.rejected, describe)},
-          {"output", step.output},
-          {"flops", step.flops},
-          {"float_reason", step.float_reason.empty() ? Json() : Json(step.float_reason)}};
-}
-
-Json describe(const BufferReport& buffer) {
-  return {{"name", buffer.name},     {"kind", buffer.kind},   {"group", buffer.group},
-          {"offset", buffer.offset}, {"bytes", buffer.bytes}, {"first", buffer.first},
-          {"last", buffer.last}};
-}
-
-Json describe(const MemoryReport& memory) {
-  return {{"weights_bytes", memory.weights_bytes},
-          {"arena_bytes", memory.arena_bytes},
-          {"lower_bound_bytes", memory.lower_bound_bytes},
-          {"unshared_bytes", memory.unshared_bytes},
-          {"total_bytes", memory.total_bytes},
-          {"device_bytes", memory.device_bytes}};
-}
-
-Json describe(const PlanReport& plan) {
-  return {{"threads", plan.threads},
-          {"instruction_set", plan.instruction_set},
-          {"device", plan.device},
-          {"steps", describe_all<StepReport>(plan.steps, describe)},
-          {"buffers", describe_all<BufferReport>(plan.buffers, describe)},
-          {"memory", describe(plan.memory)}};
 }
 
 Json describe(const StepProfile& entry) {

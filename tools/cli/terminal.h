@@ -7,17 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/common/text.h"
+
 namespace inlay::cli {
 
-// Names come from model files, and a terminal obeys the control characters in them. This spells
-// those out, and any bytes that are not UTF-8, as in "\x1b".
-std::string printable(std::string_view text);
+using tools::format_bytes;
+using tools::printable;
 
-// The same for text of several lines, which keeps its line breaks.
+// printable(), for text of several lines, which keeps its line breaks.
 std::string printable_lines(std::string_view text);
-
-// "512 B", "1.50 MiB"
-std::string format_bytes(int64_t bytes);
 
 enum class Align : uint8_t { left, right };
 

@@ -11,6 +11,7 @@ namespace inlay::cli {
 namespace {
 
 using enum Align;
+using tools::describe_machine;
 
 std::string format_time(Milliseconds time) { return fmt::format("{:.3f} ms", time.count()); }
 
@@ -20,12 +21,6 @@ std::string section(std::string_view title, const Table& table) {
 
 std::string paragraphs(const std::vector<std::string>& parts) {
   return fmt::to_string(fmt::join(parts, "\n"));
-}
-
-std::string describe_machine(const PlanReport& plan) {
-  if (!plan.device.empty()) return printable(plan.device) + ", " + plan.instruction_set;
-  return fmt::format("{} thread{}{}{}", plan.threads, plan.threads == 1 ? "" : "s",
-                     plan.instruction_set.empty() ? "" : ", ", plan.instruction_set);
 }
 
 Table tensor_table(const std::vector<TensorInfo>& tensors) {
@@ -56,6 +51,17 @@ Table step_table(const PlanReport& plan, Reasons reasons) {
   return table;
 }
 
+Table sweep_table(const PlanReport& plan) {
+  Table table({left, left, right});
+  table.add_row({"steps", "run over", "done twice"});
+  for (const SweepReport& sweep : plan.sweeps) {
+    table.add_row({fmt::format("{}-{}", sweep.first, sweep.last), tools::describe_bands(sweep),
+                   fmt::format("{:.1f}%", 100 * sweep.recomputed)});
+    table.add_note(1, "why: " + sweep.reason);
+  }
+  return table;
+}
+
 // Nothing, unless the model is quantised and some of its layers are not.
 std::optional<Table> float_table(const PlanReport& plan) {
   std::optional<Table> table;
@@ -69,12 +75,7 @@ std::optional<Table> float_table(const PlanReport& plan) {
 }
 
 Table memory_table(const MemoryReport& memory) {
-  const int64_t excess = memory.arena_bytes - memory.lower_bound_bytes;
-  const std::string verdict = excess == 0
-                                  ? "at the lower bound"
-                                  : fmt::format("{:.1f}% above the lower bound",
-                                                100 * static_cast<double>(excess) /
-                                                    static_cast<double>(memory.lower_bound_bytes));
+  const std::string verdict = tools::describe_excess(memory.arena_bytes, memory.lower_bound_bytes);
   Table table({left, right, left});
   table.add_row({"weights", format_bytes(memory.weights_bytes), "as packed"});
   table.add_row({"arena", format_bytes(memory.arena_bytes), "activations and scratch, " + verdict});
@@ -144,6 +145,7 @@ std::string to_text(const InspectReport& report) {
 std::string to_text(const PlanReport& report) {
   std::vector parts = {section(fmt::format("Steps ({})", describe_machine(report)),
                                step_table(report, Reasons::shown))};
+  if (!report.sweeps.empty()) parts.push_back(section("Sweeps", sweep_table(report)));
   if (const auto table = float_table(report)) parts.push_back(section("Stayed in float", *table));
   parts.push_back(section("Memory", memory_table(report.memory)));
   return paragraphs(parts);
