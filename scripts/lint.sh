@@ -1,15 +1,16 @@
 # shellcheck shell=bash
 # `./dev lint [--fix] [FILE...]`: every linter, on these files or on the whole checkout.
-# --fix first applies the formatters, and the safe fixes of ruff and buildifier.
+# --fix first applies the formatters, and the safe fixes of ruff, buildifier and biome.
 # clang-tidy sees a header through the source files that include it, and skips those that have
 # passed as they are.
 
-PATH=$ENVS/lint/bin:$ENVS/python/bin:$PATH
+PATH=$ENVS/lint/bin:$ENVS/python/bin:$ENVS/viewer/bin:$PATH
 
 CPP='\.(cc|h|cl)$'
 STARLARK='(^|[/.])(BUILD|WORKSPACE|bzl)$'
 SHELL_SCRIPTS='\.sh$|^(dev|inlay|\.ci/run)$'
 PYTHON='\.py$'
+WEB='\.(js|ts|css)$'
 
 # Loading rules from rules_cc and rules_shell, as these warnings ask, would need a download.
 BUILDIFIER_WARNINGS=-native-cc-binary,-native-cc-import,-native-cc-library,-native-cc-test
@@ -37,6 +38,9 @@ tidy() {
     python scripts/tidy.py "$output_base" "$ENVS" "$@"
 }
 
+# The viewer's modules are checked together, against the types in their comments.
+script_types() { CONDA_PREFIX=$ENVS/viewer tsc --project tools/viewer; }
+
 fix=false
 if [[ ${1:-} == --fix ]]; then fix=true && shift; fi
 
@@ -54,6 +58,7 @@ if $fix; then
   on "$STARLARK" buildifier -warnings="$BUILDIFIER_WARNINGS" -lint=fix
   on "$PYTHON" ruff check --quiet --fix-only
   on "$PYTHON" ruff format --quiet
+  on "$WEB" biome check --write
 fi
 
 on "$CPP" clang-format --dry-run --Werror
@@ -62,6 +67,8 @@ on "$SHELL_SCRIPTS" shellcheck --external-sources
 on "$PYTHON" ruff check --quiet
 on "$PYTHON" ruff format --quiet --check
 on "^(?!tests/).*$PYTHON" mypy --no-error-summary
+on "$WEB" biome check --error-on-warnings
+on "$WEB" script_types
 on '^(?!third_party/).*\.cc$' tidy
 
 if [[ ${#failed[@]} -gt 0 ]]; then

@@ -236,6 +236,21 @@ TEST_CASE_FIXTURE(Workspace, "demo needs no file, and doubles any picture") {
   CHECK(has(succeed({"demo", kPicture, "-o", "large.jpg"}), "Upscaled 8x6 to 16x12"));
 }
 
+TEST_CASE_FIXTURE(Workspace, "demo writes its page beside the picture, or where it is told") {
+  fs::create_directory(path("out"));
+  CHECK(json({"demo", kPicture, "-o", "out/large.png"})["page"] == "out/inlay-demo.html");
+  CHECK(read_file(path("out/inlay-demo.html")).starts_with("<!doctype html>"));
+  CHECK(has(succeed({"demo", kPicture, "--html", "plan.html"}), "Open plan.html"));
+  CHECK(!fs::exists(path("inlay-demo.html")));
+}
+
+TEST_CASE_FIXTURE(Workspace, "a page is not written if the still cannot be") {
+  for (const char* command : {"plan", "bench"}) {
+    check_failure(2, {"absent/plan.svg"},
+                  {command, kSubtract, "--html", "old.npy", "--svg", "absent/plan.svg"});
+  }
+}
+
 TEST_CASE_FIXTURE(Workspace, "devices lists instruction sets that plan accepts") {
   const Json name = json({"devices"})["cpu"]["instruction_sets"].back();
   CHECK(json({"plan", kSubtract, "--instruction-set", name})["instruction_set"] == name);

@@ -34,6 +34,8 @@ cc_library(
         "demo.cc",
         "inputs.cc",
         "inputs.h",
+        "plan_pictures.cc",
+        "plan_pictures.h",
         "run.cc",
         "simple_commands.cc",
         "workload.cc",
@@ -47,6 +49,7 @@ cc_library(
         ":reports",
         "//api:inlay",
         "//tools/cli/files",
+        "//tools/viewer",
     ],
 )
 

@@ -14,6 +14,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/json_reports.h"
+#include "tools/cli/plan_pictures.h"
 #include "tools/cli/workload.h"
 
 namespace inlay::cli {
@@ -120,13 +121,15 @@ std::vector<StepProfile> profile_steps(std::span<const StepReport> steps,
 BenchReport bench(const Request& request) {
   std::optional<OutputFile> trace;
   if (!request.trace.empty()) trace.emplace(request.trace);
+  PlanPictures pictures(request.html, request.svg);
+  const bool time_steps = request.profile || trace || !request.html.empty();
 
   BenchReport report{.runs = request.runs, .start_rss_bytes = process_bytes("VmRSS:")};
   Timeline timeline;
   const Model model =
       timeline.time("load", report.load, [&] { return Model::load(request.model); });
   GivenInputs given = read_inputs(request, model.inputs());
-  given.planning.opencl.profile = request.profile || trace;
+  given.planning.opencl.profile = time_steps;
   const Plan plan =
       timeline.time("plan", report.planning, [&] { return model.plan(given.planning); });
   std::vector<Tensor> inputs = seed_missing(given, plan);
@@ -139,7 +142,7 @@ BenchReport bench(const Request& request) {
   report.first_run = timeline.time_run("first run", workload, {});
   for (int i = 0; i < request.warmup_runs; ++i) timeline.time_run("warm-up", workload, {});
   std::span<const StepReport> steps;
-  if (request.profile || trace) steps = plan.report().steps;
+  if (time_steps) steps = plan.report().steps;
   std::vector<Milliseconds> times(request.runs);
   for (Milliseconds& time : times) time = timeline.time_run("run", workload, steps);
 
@@ -148,7 +151,11 @@ BenchReport bench(const Request& request) {
   report.min = std::ranges::min(times);
   report.median = median(times);
   report.max = std::ranges::max(times);
-  if (request.profile) report.profile = profile_steps(steps, timeline.events());
+  std::vector<StepProfile> profile = profile_steps(steps, timeline.events());
+  viewer::Annotations annotations = {.title = request.model.filename()};
+  for (const StepProfile& entry : profile) annotations.step_times.push_back(entry.median);
+  pictures.write(report.plan, annotations);
+  if (request.profile) report.profile = std::move(profile);
   if (trace) {
     const std::string json = to_trace_json(timeline.events());
     trace->write(std::as_bytes(std::span(json)));

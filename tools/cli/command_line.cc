@@ -196,6 +196,11 @@ void add_outputs(const Options& options, Request& request) {
       [&request](const std::string& text) { request.output_deviation = parse_numbers(text); });
 }
 
+void add_pictures(const Options& options, Request& request, const std::string& page_help) {
+  options.path("--html", page_help, request.html);
+  options.path("--svg", "Write a still picture of the memory", request.svg);
+}
+
 void add_commands(CLI::App& app, Invocation& invocation) {
   Request& request = invocation.request;
 
@@ -203,6 +208,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
                                 "Double the size of a picture with the bundled network");
   options.path("IMAGE", "A PNG or JPEG (default: a bundled sample)", request.picture);
   options.path("-o,--output", "The result (default: inlay-demo.png)", request.upscaled);
+  add_pictures(options, request, "The plan's page (default: inlay-demo.html, beside the result)");
   add_planning(options, request.planning);
 
   options = add_command(app, invocation, "run", run, "Run a model once, from files to files");
@@ -221,6 +227,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   options = add_command(app, invocation, "plan", plan,
                         "Show each step's method with its reason, and the memory");
   add_planned_model(options, request);
+  add_pictures(options, request, "Write a page to explore the plan in");
 
   options = add_command(app, invocation, "bench", bench, "Time loading, preparing and running");
   add_planned_model(options, request);
@@ -228,6 +235,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   options.count("--warmup", "Untimed runs after the first (default: 2)", 0, request.warmup_runs);
   options.flag("--profile", "Time each step", request.profile);
   options.path("--trace", "Write a trace that Perfetto opens", request.trace);
+  add_pictures(options, request, "Write the plan's page, with each step's time");
   add_inputs(options, request);
 
   add_command(app, invocation, "devices", devices, "Show what this machine offers");

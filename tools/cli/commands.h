@@ -33,6 +33,10 @@ struct Request {
   std::filesystem::path upscaled = "inlay-demo.png";  // For demo.
   std::filesystem::path converted;                    // For convert.
 
+  // The viewer's page and still picture. Only demo writes a page that is not asked for.
+  std::filesystem::path html;
+  std::filesystem::path svg;
+
   // For bench.
   int runs = 20;
   int warmup_runs = 2;  // After the first run, which is timed apart.

@@ -1,5 +1,6 @@
 // `inlay demo`: doubles the size of a picture with the network that the program carries.
 
+#include <filesystem>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "inlay/model.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/files/tensor_file.h"
+#include "tools/cli/plan_pictures.h"
 #include "tools/cli/workload.h"
 
 namespace inlay::cli {
@@ -37,14 +39,19 @@ DemoReport demo(const Request& request) {
   const Plan plan = model.plan(options);
   const TensorInfo& output = plan.outputs().front();
   TensorWriter writer(request.upscaled, output, model.outputs().front().type.shape, {});
+  const std::filesystem::path page =
+      request.html.empty() ? request.upscaled.parent_path() / "inlay-demo.html" : request.html;
+  PlanPictures pictures(page, request.svg);
 
   Workload workload(plan, std::move(inputs), request.planning.opencl);
   const Milliseconds run_time = workload.run();
   writer.write(workload.outputs().front());
+  pictures.write(plan.report(), {.title = "Demo upscaler"});
   writer.commit();
   return {.input = plan.inputs().front(),
           .run = {.outputs = {{.tensor = output, .path = request.upscaled}}, .run_time = run_time},
-          .plan = plan.report()};
+          .plan = plan.report(),
+          .page = page};
 }
 
 }  // namespace inlay::cli

@@ -75,6 +75,7 @@ Json describe(const TraceEvent& event) {
 std::string to_json(const DemoReport& report) {
   Json json = describe(report.run);
   json["plan"] = describe(report.plan);
+  json["page"] = report.page;
   return dump(json);
 }
 

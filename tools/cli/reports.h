@@ -52,6 +52,7 @@ struct DemoReport {
   TensorInfo input;
   RunReport run;
   PlanReport plan;
+  std::string page;  // The path of the viewer's.
 };
 
 struct StepProfile {

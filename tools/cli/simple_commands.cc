@@ -4,6 +4,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/files/errors.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/plan_pictures.h"
 
 namespace inlay::cli {
 
@@ -22,8 +23,10 @@ InspectReport inspect(const Request& request) {
 }
 
 PlannedModel plan(const Request& request) {
+  PlanPictures pictures(request.html, request.svg);
   const Model model = Model::load(request.model);
   const Plan plan = model.plan(read_inputs(request, model.inputs()).planning);
+  pictures.write(plan.report(), {.title = request.model.filename()});
   return {.inputs = plan.inputs(), .outputs = plan.outputs(), .plan = plan.report()};
 }
 

@@ -111,9 +111,10 @@ std::string to_text(const DemoReport& report) {
   return paragraphs({
       section("Steps", step_table(report.plan, Reasons::hidden)),
       section("Memory", memory_table(report.plan.memory)),
-      fmt::format("Upscaled {}x{} to {}x{} in {} ({})\nWrote {}\n", small[3].size, small[2].size,
-                  large[3].size, large[2].size, format_time(report.run.run_time),
-                  describe_machine(report.plan), printable(output.path)),
+      fmt::format("Upscaled {}x{} to {}x{} in {} ({})\nWrote {}\nOpen {} to explore the plan\n",
+                  small[3].size, small[2].size, large[3].size, large[2].size,
+                  format_time(report.run.run_time), describe_machine(report.plan),
+                  printable(output.path), printable(report.page)),
   });
 }
 

@@ -1,0 +1,94 @@
+// Draws the middle of the memory chart: a block for each buffer, at its steps and its offsets.
+
+import { INSET, LINE, NARROWEST_LABEL } from "./chart.js";
+import { formatBytes, formatOffset } from "./format.js";
+import { ArenaBuffer, Sweep } from "./plan.js";
+
+/** @import { Block, Chart } from "./chart.js" */
+/** @import { Item, LinkedArena } from "./plan.js" */
+/** @import { Paint } from "./surface.js" */
+
+// In pixels.
+const TICK_SPACING = 40;
+const SMALLEST_EDGED = 5;
+const WRITE_MARK = 3;
+
+/** @param {Chart} chart */
+function drawOffsets(chart) {
+  const { surface, offsets } = chart;
+  const stride = 2 ** Math.max(0, Math.ceil(Math.log2(TICK_SPACING / offsets.scale)));
+  for (let at = Math.ceil(offsets.low / stride) * stride; at <= offsets.high; at += stride) {
+    const y = Math.round(offsets.pixel(at));
+    surface.box("grid", chart.left - 4, y, chart.width + 4, 1);
+    chart.caption(formatOffset(at, stride), y);
+  }
+}
+
+/** @param {Chart} chart @param {ArenaBuffer} buffer @param {Block} block */
+function drawLabel({ surface, left, right }, buffer, { x, y, width, height }) {
+  const start = Math.max(x, left) + INSET;
+  const room = Math.min(x + width, right) - INSET - start;
+  const middle = y + Math.min(height / 2, LINE);
+  const taken = surface.text(buffer.name, start, middle, { room });
+  const size = formatBytes(buffer.bytes);
+  const sizeWidth = surface.measure(size);
+  surface.context.globalAlpha *= 0.72;
+  if (height < 3 * LINE) {
+    const fits = taken + INSET + sizeWidth <= room;
+    if (fits) surface.text(size, start + room, middle, { align: "right" });
+  } else if (sizeWidth <= room) {
+    surface.text(size, start, taken > 0 ? middle + LINE : middle);
+  }
+}
+
+/** @param {Chart} chart @param {ArenaBuffer} buffer @param {Block} block */
+function drawBlock(chart, buffer, block) {
+  const { surface, steps, focus } = chart;
+  const { x, y, width, height } = block;
+  surface.dim(focus.dims(buffer));
+  if (Math.min(width, height) < SMALLEST_EDGED) {
+    surface.box(`${buffer.kind}-edge`, x, y, width > SMALLEST_EDGED ? width - 1 : width, height);
+    return;
+  }
+
+  // One pixel is left as a seam between neighbours.
+  surface.box(buffer.kind, x, y + 1, width - 1, height - 1);
+  surface.frame(`${buffer.kind}-edge`, 1, x + 0.5, y + 1.5, width - 2, height - 2);
+  if (height < LINE) return;
+  for (const { index } of steps.scale >= SMALLEST_EDGED ? buffer.writers : []) {
+    if (!steps.sees(index, index + 1)) continue;
+    const mark = chart.columns(index);
+    surface.box(`${buffer.kind}-ink`, mark.x, y + height - WRITE_MARK, mark.width - 1, WRITE_MARK);
+  }
+  if (width >= NARROWEST_LABEL) drawLabel(chart, buffer, block);
+}
+
+/** Frames an item's buffers. @param {Chart} chart @param {Item | null} item @param {Paint} paint */
+function drawFrames(chart, item, paint) {
+  if (item instanceof Sweep) return; // It has too many.
+  for (const buffer of item?.buffers ?? []) {
+    const block = chart.block(buffer);
+    if (block)
+      chart.surface.frame(paint, 2, block.x, block.y + 1, block.width - 1, block.height - 1);
+  }
+}
+
+/** @param {Chart} chart @param {LinkedArena} arena */
+export function drawBlocks(chart, arena) {
+  const { surface, focus, left, width, plot } = chart;
+  drawOffsets(chart);
+  surface.clipped([left - 1, plot.top - 2, width + 2, plot.bottom - plot.top + 3], () => {
+    // The selection's bytes are tinted at all steps, to show who else has them.
+    const chosen = focus.selected instanceof ArenaBuffer && chart.block(focus.selected);
+    if (chosen) surface.box("wash", left, chosen.y, width, chosen.height);
+
+    surface.dashes("bound", left, chart.right, chart.offsets.pixel(arena.lower_bound) - 1);
+    for (const buffer of arena.buffers) {
+      const block = chart.block(buffer);
+      if (block) drawBlock(chart, buffer, block);
+    }
+    surface.dim(false);
+    drawFrames(chart, focus.hovered, "faint");
+    drawFrames(chart, focus.selected, "accent");
+  });
+}
