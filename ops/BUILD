@@ -14,7 +14,10 @@ cc_library(
 
 cc_library(
     name = "box",
-    hdrs = ["box.h"],
+    hdrs = [
+        "box.h",
+        "lattice.h",
+    ],
     deps = ["//base"],
 )
 
@@ -45,6 +48,16 @@ cc_library(
     srcs = ["sources.cc"],
     hdrs = ["sources.h"],
     deps = ["//graph"],
+)
+
+cc_library(
+    name = "footprint",
+    srcs = ["footprint.cc"],
+    hdrs = ["footprint.h"],
+    deps = [
+        ":box",
+        ":sources",
+    ],
 )
 
 cc_library(
@@ -86,7 +99,6 @@ cc_library(
     hdrs = [
         "elements.h",
         "filter.h",
-        "lattice.h",
         "phases.h",
         "rules.h",
         "stages.h",

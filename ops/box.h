@@ -17,8 +17,16 @@ struct Range {
 
   int64_t size() const { return end - begin; }
   bool empty() const { return end <= begin; }
+  bool operator==(const Range&) const = default;
+
   Range within(Range bounds) const {
     return {std::max(begin, bounds.begin), std::min(end, bounds.end)};
+  }
+
+  // The least range that holds both.
+  Range joined(Range other) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
+    return {std::min(begin, other.begin), std::max(end, other.end)};
   }
 
   // One of `parts` nearly equal pieces, cut at multiples of `granule` from the beginning.

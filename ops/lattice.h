@@ -15,6 +15,9 @@ struct Lattice {
 
   int64_t at(int64_t index) const { return first + index * step; }
 
+  // The first position at or after `position`.
+  int64_t next(int64_t position) const { return at(ceil_div(position - first, step)); }
+
   // The indices of the positions that lie in `range`.
   Range within(Range range) const {
     return {ceil_div(range.begin - first, step), ceil_div(range.end - first, step)};

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@
 #include "base/bytes.h"
 #include "graph/graph.h"
 #include "ops/box.h"
+#include "ops/lattice.h"
 #include "ops/view.h"
 
 namespace inlay::ops {
@@ -67,6 +69,9 @@ struct Request {
 
   int threads = 1;
 
+  // Whether the plan has to save memory by bands. A method then offers them even at a cost.
+  bool in_bands = false;
+
   const graph::Node& node() const { return *chain.front(); }
 };
 
@@ -79,6 +84,18 @@ struct Operand {
   // Whether the output may take this tensor's place, because each element is read before the
   // same element of the output is written, and never after.
   bool may_overwrite = false;
+};
+
+// The offer of a kernel to compute a picture (footprint.h) a band at a time. It then reads no more
+// than the band's footprint, and takes rolling buffers. A box's rows are the picture's.
+struct Bands {
+  // Whether a box's channels are the picture's columns, and its columns the picture's channels.
+  bool planar = false;
+
+  // Work is wasted on a band that ends elsewhere, or whose height is no multiple of `tile_rows`.
+  Lattice row_cuts;
+  Lattice column_cuts;
+  int64_t tile_rows = 1;
 };
 
 struct Proposal {
@@ -95,9 +112,16 @@ struct Proposal {
 
   Tiling tiling;
   Kernel kernel;
+  std::optional<Bands> bands;
 
   // What a device runs, in order, instead of `kernel`.
   std::vector<std::shared_ptr<const opencl::Launch>> launches;
+
+  int64_t weight_bytes() const {
+    int64_t bytes = 0;
+    for (const Packing& packing : weights) bytes += packing.bytes;
+    return bytes;
+  }
 };
 
 struct Decline {

@@ -18,6 +18,10 @@ struct View {
   Sizes sizes;
   Sizes strides;  // In elements.
 
+  // If not 0, this is a rolling buffer: row y of the picture lies where row `y % ring_rows` would.
+  // Only a kernel that has offered Proposal::bands is given one.
+  int64_t ring_rows = 0;
+
   template <class T>
   T* as() const {
     return reinterpret_cast<T*>(data);

@@ -17,7 +17,10 @@ cc_library(
 
 cc_library(
     name = "program",
-    hdrs = ["program.h"],
+    hdrs = [
+        "program.h",
+        "sweep.h",
+    ],
     deps = [
         "//ops:method",
         "//runtime/memory:storage",
@@ -29,10 +32,13 @@ cc_library(
     srcs = [
         "device_executor.cc",
         "executor.cc",
+        "tensor_checks.cc",
     ],
     hdrs = [
         "device_executor.h",
         "executor.h",
+        "progress.h",
+        "tensor_checks.h",
     ],
     deps = [
         ":program",

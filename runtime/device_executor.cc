@@ -129,8 +129,9 @@ void DeviceExecutor::add_dispatch(const Program::Step& step, const Launch& launc
   std::vector<Address> buffers;
   std::vector<ops::opencl::Placed> placed;
   for (const Launch::Tensor& tensor : launch.tensors) {
-    auto [view, address] = argument_of(step, tensor);
-    placed.push_back({std::move(view), buffer_of(address, buffers), address.offset});
+    const Program::Argument argument = argument_of(step, tensor);
+    placed.push_back(
+        {argument.view, buffer_of(argument.address, buffers), argument.address.offset});
   }
   const ops::opencl::Source source = source_of(launch, placed);
   const ops::opencl::Connection& connection = *program_.connection;

@@ -1,9 +1,6 @@
 #include "runtime/executor.h"
 
-#include <algorithm>
 #include <cstdint>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/fail.h"
@@ -14,98 +11,57 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-std::vector<Sizes> sizes_of(const std::vector<TensorInfo>& tensors) {
-  std::vector<Sizes> sizes;
-  sizes.reserve(tensors.size());
-  for (const TensorInfo& tensor : tensors) sizes.push_back(to_sizes(tensor.type.shape));
-  return sizes;
-}
-
-// Like all of a run, these checks allocate nothing unless they fail.
-template <class TensorView>
-void check_tensors(std::string_view role, std::span<const TensorView> given,
-                   const std::vector<TensorInfo>& planned, const std::vector<Sizes>& sizes,
-                   ops::Memory memory) {
-  require(given.size() == planned.size(), "the model has {} {}(s), but {} were given",
-          planned.size(), role, given.size());
-  for (size_t i = 0; i < given.size(); ++i) {
-    const TensorView& view = given[i];
-    const auto& [name, type] = planned[i];
-    require(view.dtype == type.dtype, "{} '{}' must be {}, not {}", role, name,
-            to_string(type.dtype), to_string(view.dtype));
-    if (view.sizes != nullptr ? *view.sizes != sizes[i] : view.count != element_count(sizes[i])) {
-      fail(ErrorCode::invalid, "{} '{}' was planned as {} ({} elements), but has {}", role, name,
-           to_string(sizes[i]), element_count(sizes[i]),
-           view.sizes != nullptr ? to_string(*view.sizes) : std::to_string(view.count));
-    }
-    const bool on_device = memory == ops::Memory::device;
-    require((view.buffer != nullptr) == on_device, "{} '{}' was planned to be {}", role, name,
-            on_device ? "an OpenCL buffer" : "in host memory; see OpenClOptions");
-    require(on_device || view.data != nullptr || view.count == 0, "{} '{}' is a null pointer", role,
-            name);
-    require(reinterpret_cast<uintptr_t>(view.data) % size_of(view.dtype) == 0,
-            "{} '{}' is not aligned to its {}-byte elements", role, name, size_of(view.dtype));
-  }
-}
-
-bool overlap(const auto& a, const auto& b) {
-  const auto start = [](const auto& view) -> std::pair<cl_mem, uintptr_t> {
-    if (view.buffer != nullptr) return start_of(view.buffer);
-    return {nullptr, reinterpret_cast<uintptr_t>(view.data)};
-  };
-  const auto [a_buffer, a_begin] = start(a);
-  const auto [b_buffer, b_begin] = start(b);
-  const uintptr_t a_end = a_begin + a.count * size_of(a.dtype);
-  const uintptr_t b_end = b_begin + b.count * size_of(b.dtype);
-  return a_buffer == b_buffer && std::max(a_begin, b_begin) < std::min(a_end, b_end);
-}
-
-void check_apart(const Program& program, std::span<const InputView> inputs,
-                 std::span<const OutputView> outputs) {
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const std::string& name = program.outputs[i].name;
-    for (size_t j = 0; j < inputs.size(); ++j) {
-      require(!overlap(outputs[i], inputs[j]), "output '{}' overlaps input '{}'", name,
-              program.inputs[j].name);
-    }
-    for (size_t j = 0; j < i; ++j) {
-      require(!overlap(outputs[i], outputs[j]), "output '{}' overlaps output '{}'", name,
-              program.outputs[j].name);
-    }
-  }
+// One of the boxes that threads share a window in.
+ops::Box box_of(const Program::Step& step, const Window& window, int64_t index) {
+  const Sizes& sizes = step.output.view.sizes;
+  const int64_t top = window.image * (sizes.size() == 4 ? sizes[2] : 1);
+  ops::Tiling tiling = step.tiling;
+  tiling.whole.rows = {top + window.rows.begin, top + window.rows.end};
+  tiling.whole.columns = window.columns;
+  ops::Box box = tiling.box(index);
+  if (step.bands.planar) std::swap(box.columns, box.channels);
+  return box;
 }
 
 }  // namespace
 
-Executor::Executor(std::shared_ptr<const Program> program)
+Executor::Executor(std::shared_ptr<const Program> program, Loans loans)
     : program_(std::move(program)),
-      input_sizes_(sizes_of(program_->inputs)),
-      output_sizes_(sizes_of(program_->outputs)),
+      loans_(std::move(loans)),
+      checks_(*program_),
       step_times_(program_->steps.size()) {}
 
 Executor::~Executor() = default;
 
 void Executor::prepare() {
   if (pool_) return;
-  const int64_t arena_bytes = program_->host_arena_bytes;
+  const int threads = program_->report.threads;
+  const int64_t arena_bytes = loans_.arena ? 0 : program_->host_arena_bytes;
   auto device = program_->connection ? std::make_unique<DeviceExecutor>(*program_) : nullptr;
   Block arena = device ? device->pinned_block(arena_bytes) : Block(arena_bytes);
-  auto pool = std::make_unique<ThreadPool>(program_->report.threads);
+  auto pool = loans_.pool ? loans_.pool : std::make_shared<ThreadPool>(threads);
+
+  std::vector<int> users(program_->steps.size(), 1);
+  for (const Sweep& sweep : program_->sweeps) {
+    if (!sweep.threads_apart) continue;
+    std::fill_n(users.begin() + sweep.steps.begin, sweep.steps.size(), threads);
+  }
   std::vector<Binding> bindings(program_->steps.size());
   pool->run(std::ssize(bindings), [&](int64_t index, int /*thread*/) {
-    const Program::Step& step = program_->steps[index];
-    if (step.action != Action::launches) bindings[index] = bind(step);
+    bindings[index] = bind(program_->steps[index], users[index]);
   });
 
-  arena_ = std::move(arena);
+  own_arena_ = std::move(arena);
   bindings_ = std::move(bindings);
   device_ = std::move(device);
   pool_ = std::move(pool);
 }
 
-Executor::Binding Executor::bind(const Program::Step& step) const {
-  Binding binding = {.output = step.output.view};
-  for (const Program::Argument& input : step.inputs) binding.inputs.push_back(input.view);
+Executor::Binding Executor::bind(const Program::Step& step, int users) const {
+  Views views = {.output = step.output.view};
+  for (const Program::Argument& input : step.inputs) views.inputs.push_back(input.view);
+  Binding binding = {std::vector(users, views)};
+  if (step.action == Action::launches) return binding;
   for (const ops::Packing& packing : step.weights) {
     binding.owners.push_back(program_->weight_cache->get(packing));
     binding.weights.push_back(binding.owners.back().get());
@@ -121,7 +77,7 @@ std::byte* Executor::resolve(const Address& address, const Binding& binding) con
     case none:
       break;
     case arena:
-      base = arena_.data();
+      base = arena_;
       break;
     case input:
       base = inputs_[address.index].data;
@@ -137,31 +93,44 @@ std::byte* Executor::resolve(const Address& address, const Binding& binding) con
   return static_cast<std::byte*>(const_cast<void*>(base)) + address.offset;
 }
 
-void Executor::run_on_host(size_t index) {
+const Executor::Views& Executor::views_for(size_t index, int64_t strip, int thread) {
   const Program::Step& step = program_->steps[index];
   Binding& binding = bindings_[index];
-  for (size_t i = 0; i < step.inputs.size(); ++i) {
-    binding.inputs[i].data = resolve(step.inputs[i].address, binding);
-  }
-  binding.output.data = resolve(step.output.address, binding);
-
-  const Clock::time_point start = Clock::now();
-  pool_->run(step.tiling.count(), [&](int64_t box, int thread) {
-    std::byte* scratch = arena_.data() + step.scratch.offset + thread * step.scratch_bytes;
-    step.kernel({binding.inputs, binding.output, binding.weights, scratch, step.tiling.box(box)});
-  });
-  step_times_[index] = Clock::now() - start;
+  const auto data_of = [&](const Program::Argument& argument) {
+    return resolve(argument.address, binding) + argument.offset_in(strip, thread);
+  };
+  Views& views = binding.views[thread];
+  for (size_t i = 0; i < step.inputs.size(); ++i) views.inputs[i].data = data_of(step.inputs[i]);
+  views.output.data = data_of(step.output);
+  return views;
 }
 
-void Executor::run_step(size_t index) {
+void Executor::call_kernel(size_t index, const Views& views, const ops::Box& box,
+                           int thread) const {
   const Program::Step& step = program_->steps[index];
+  std::byte* scratch = arena_ + step.scratch.offset + thread * step.scratch_bytes;
+  step.kernel({views.inputs, views.output, bindings_[index].weights, scratch, box});
+}
+
+void Executor::run_whole(size_t index, Progress& progress) {
+  const Program::Step& step = program_->steps[index];
+  progress.check();
   switch (step.action) {
     case Action::none:
-      break;
-    case Action::host_kernel:
+      return;
+    case Action::host_kernel: {
       if (device_) device_->wait();
-      run_on_host(index);
-      break;
+      const Clock::time_point start = Clock::now();
+      const Views& views = views_for(index, 0, 0);
+      const int64_t boxes = step.tiling.count();
+      pool_->run(boxes, [&](int64_t box, int thread) {
+        progress.check();
+        call_kernel(index, views, step.tiling.box(box), thread);
+        progress.add(step.share / static_cast<double>(boxes), thread);
+      });
+      step_times_[index] = Clock::now() - start;
+      return;
+    }
     case Action::launches:
       device_->launch(index);
       break;
@@ -172,27 +141,84 @@ void Executor::run_step(size_t index) {
       device_->download(index, resolve(step.output.address, bindings_[index]));
       break;
   }
+  progress.add(step.share, 0);
 }
 
-void Executor::run(std::span<const InputView> inputs, std::span<const OutputView> outputs) {
-  check_tensors("input", inputs, program_->inputs, input_sizes_, program_->input_memory);
-  check_tensors("output", outputs, program_->outputs, output_sizes_, program_->output_memory);
-  check_apart(*program_, inputs, outputs);
+// With threads apart there is one box, which the piece's own thread computes.
+void Executor::run_window(size_t index, const Window& window, int thread) {
+  const Program::Step& step = program_->steps[index];
+  const Clock::time_point start = Clock::now();
+  const Views& views = views_for(index, window.strip, thread);
+  pool_->run(step.tiling.count(), [&](int64_t part, int helper) {
+    const ops::Box box = box_of(step, window, part);
+    if (box.pixels() > 0 && !box.channels.empty()) call_kernel(index, views, box, thread + helper);
+  });
+  bindings_[index].views[thread].time += Clock::now() - start;
+}
+
+void Executor::run_sweep(const Sweep& sweep, Progress& progress) {
+  const Clock::time_point start = Clock::now();
+  const auto run_piece = [&](int64_t piece, int thread) {
+    for_each_window(sweep, piece, [&](int64_t index, const Window& window) {
+      progress.check();
+      run_window(index, window, thread);
+      const auto pixels = static_cast<double>(window.rows.size() * window.columns.size());
+      progress.add(program_->steps[index].share * pixels, thread);
+    });
+  };
+  if (sweep.threads_apart) {
+    pool_->run(sweep.pieces(), run_piece);
+  } else {
+    for (int64_t piece = 0; piece < sweep.pieces(); ++piece) run_piece(piece, 0);
+  }
+  share_out_time(sweep.steps, Clock::now() - start);
+}
+
+// Each step gets the part of a sweep's time that the threads spent on it.
+void Executor::share_out_time(ops::Range steps, std::chrono::nanoseconds total) {
+  const auto times = std::span(step_times_).subspan(steps.begin, steps.size());
+  std::chrono::duration<double> spent = std::chrono::nanoseconds(1);
+  for (size_t i = 0; i < times.size(); ++i) {
+    times[i] = {};
+    for (Views& views : bindings_[steps.begin + i].views) times[i] += std::exchange(views.time, {});
+    spent += times[i];
+  }
+  for (auto& time : times)
+    time = std::chrono::round<std::chrono::nanoseconds>(time / spent * total);
+}
+
+void Executor::run_steps(Progress& progress) {
+  auto sweep = program_->sweeps.begin();
+  for (int64_t index = 0; index < std::ssize(bindings_);) {
+    if (sweep != program_->sweeps.end() && sweep->steps.begin == index) {
+      run_sweep(*sweep, progress);
+      index = sweep++->steps.end;
+    } else {
+      in_context(program_->report.steps[index].name, [&] { run_whole(index, progress); });
+      ++index;
+    }
+  }
+}
+
+void Executor::run(std::span<const InputView> inputs, std::span<const OutputView> outputs,
+                   const RunControl& control, std::byte* lent_arena) {
+  checks_.check(inputs, outputs);
   prepare();
 
+  arena_ = loans_.arena ? lent_arena : own_arena_.data();
   inputs_ = inputs;
   outputs_ = outputs;
+  Progress progress(control);
   if (device_) device_->begin(inputs, outputs);
   try {
-    for (size_t i = 0; i < bindings_.size(); ++i) {
-      in_context(program_->report.steps[i].name, [&] { run_step(i); });
-    }
+    run_steps(progress);
   } catch (...) {
     // The device must have let go of the caller's tensors by the time the caller hears of it.
     if (device_) device_->wait();
     throw;
   }
   if (device_) device_->end(step_times_);
+  progress.finish();
 }
 
 }  // namespace inlay::runtime

@@ -11,6 +11,7 @@
 #include "inlay/types.h"
 #include "ops/method.h"
 #include "runtime/memory/weight_cache.h"
+#include "runtime/sweep.h"
 
 namespace inlay::ops::opencl {
 struct Connection;
@@ -33,12 +34,22 @@ struct Program {
   struct Argument {
     ops::View view;  // Without its data.
     Address address;
+
+    // Of a rolling buffer: where each strip's column 0 would be, and how far apart threads' are.
+    std::vector<int64_t> strip_offsets;
+    int64_t thread_bytes = 0;
+
+    int64_t offset_in(int64_t strip, int thread) const {
+      return strip_offsets.empty() ? 0 : strip_offsets[strip] + thread * thread_bytes;
+    }
   };
 
   struct Step {
     Action action = Action::none;
     ops::Kernel kernel;
-    ops::Tiling tiling;
+    ops::Tiling tiling;  // In a sweep, of the columns and channels of each band.
+    ops::Bands bands;
+    double share = 0;  // Of a run's work: for all of it or, in a sweep, for each pixel.
     std::vector<std::shared_ptr<const ops::opencl::Launch>> launches;
     std::vector<Argument> inputs;
     Argument output;
@@ -50,7 +61,8 @@ struct Program {
 
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
-  std::vector<Step> steps;  // As in the report.
+  std::vector<Step> steps;    // As in the report.
+  std::vector<Sweep> sweeps;  // Likewise.
   int64_t host_arena_bytes = 0;
   PlanReport report;
   std::shared_ptr<WeightCache> weight_cache;

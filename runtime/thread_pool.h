@@ -28,7 +28,8 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   // Calls `task(index, thread)` for each index below `count`, and waits for all. If any throws, one
-  // of the exceptions is passed on. A lone task runs on thread 0.
+  // of the exceptions is passed on. A lone task runs right here, as thread 0, so a task may
+  // itself run one.
   template <class Task>
   void run(int64_t count, const Task& task) {
     run(count, &task, [](const void* erased, int64_t index, int thread) {

@@ -34,6 +34,7 @@ Proposal propose(const Kernels& kernels, const Request& request, Design design) 
   proposal.cycles += convolution.cycles();
   proposal.scratch_bytes = convolution.scratch_bytes();
   proposal.weights = {convolution.matrix().packing()};
+  if (graph::is_any_of<graph::Conv>(request.node().op)) proposal.bands.emplace();
   share_out(proposal, weighted_sharing(request, proposal, convolution.matrix().granule()));
   proposal.kernel = [epilogue, convolution = std::move(design.convolution),
                      axes = design.output.axes](const Call& call) {

@@ -179,7 +179,9 @@ Proposal propose(const Kernels& kernels, const Request& request, const Layer& la
 
   Proposal proposal = epilogue.propose(kernels, input);
   deconv->add_to(proposal);
-  const int64_t phases = layer.geometry.y.stride * layer.geometry.x.stride;
+  const auto& [y, x] = layer.geometry;
+  proposal.bands = {.row_cuts = {-y.begin, y.stride}, .column_cuts = {-x.begin, x.stride}};
+  const int64_t phases = y.stride * x.stride;
   if (merged) {
     proposal.reason = fmt::format(
         "a convolution for each of {} phases, side by side to fill vectors; no zero is multiplied",

@@ -98,17 +98,16 @@ class SummingDeconv {
   void add_tap(int64_t ky, int64_t kx, const Image& input, const Image& tile, const Box& chunk,
                const Call& call) const {
     const Range columns = sources(geometry_.x, kx, chunk.columns);
+    if (columns.empty()) return;
+    const Image sums = tile.subsample(targets(geometry_.y, ky), targets(geometry_.x, kx));
     PixelTable from;
     PixelTable to;
     int64_t pixels = 0;
     for_each_image(chunk, geometry_.y.output, [&](int64_t n, const Box& part) {
       const Range rows = sources(geometry_.y, ky, part.rows);
-      for (int64_t y = rows.begin; y < rows.end; ++y) {
-        for (int64_t x = columns.begin; x < columns.end; ++x, ++pixels) {
-          from[pixels] = input.pixel(n, y, x);
-          to[pixels] =
-              tile.pixel(n, targets(geometry_.y, ky).at(y), targets(geometry_.x, kx).at(x));
-        }
+      for (int64_t y = rows.begin; y < rows.end; ++y, pixels += columns.size()) {
+        point_along(input.run(n, y, {columns.begin}), columns.size(), &from[pixels]);
+        point_along(sums.run(n, y, {columns.begin}), columns.size(), &to[pixels]);
       }
     });
     if (pixels == 0) return;
@@ -148,6 +147,7 @@ Answer propose_gemm_deconv(const Kernels& kernels, const Request& request) {
   const Epilogue epilogue(request, output);
   Proposal proposal = epilogue.propose(kernels, {request.node().inputs[0], output.order});
   proposal.reason = "a GEMM for each tap, summed in a tile; no padding is multiplied";
+  proposal.bands.emplace();
   deconv->add_to(proposal);
   share_out(proposal, weighted_sharing(request, proposal, deconv->matrix().granule()));
   proposal.kernel = [deconv, epilogue, axes = output.axes](const Call& call) {

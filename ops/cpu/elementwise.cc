@@ -2,6 +2,7 @@
 // and a copy between layouts.
 
 #include <algorithm>
+#include <optional>
 
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/methods.h"
@@ -19,7 +20,14 @@ constexpr double kTransposeCycles = 1.2;
 
 // For a copy, x is the axis that is innermost on the one side and the channel on the other, so that
 // both sides are walked along cache lines.
-Axes copy_axes(const Order& from, Order to) {
+Axes copy_axes(const Sizes& sizes, const Order& from, Order to) {
+  const size_t rank = sizes.size();
+  const std::optional<Axes> picture = Axes::of_picture(sizes, to);
+  const auto is = [&](const Order& a, const Order& b) { return same_layout(sizes, a, b); };
+  if (picture && (is(from, row_major(rank)) || is(from, channels_last(rank)))) return *picture;
+  if (Axes::of_picture(sizes, from) == Axes::spatial(rank) && is(to, row_major(rank))) {
+    return Axes::planar(rank);
+  }
   if (!to.empty() && from.back() != to.back()) {
     std::erase(to, from.back());
     to.insert(to.end() - 1, from.back());
@@ -60,7 +68,7 @@ Answer propose_elementwise(const Kernels& kernels, const Request& request) {
   const Order order = order_for(request, request.orders[*source]);
   const Order significant = significant_axes(sizes, order);
   if (significant.size() > Axes::kMost) return Decline{"the result has more than four axes"};
-  const Axes axes = Axes::innermost(significant);
+  const Axes axes = Axes::of_picture(sizes, order).value_or(Axes::innermost(significant));
   const Epilogue epilogue(request, {order, axes, *source});
   if (epilogue.nodes() == 0)
     return Decline{"no stage takes these types, or constants along this axis"};
@@ -68,6 +76,7 @@ Answer propose_elementwise(const Kernels& kernels, const Request& request) {
   Proposal proposal = epilogue.propose(kernels, {*source, order, /*may_overwrite=*/true});
   proposal.reason = "one pass over memory for the whole chain";
   proposal.cycles += kReadCycles * static_cast<double>(element_count(sizes));
+  proposal.bands = bands_for(axes, sizes.size());
   share_out(proposal, {request.threads});
   const Element element = element_of(request.graph.value(*source).type);
   proposal.kernel = [=, &kernels](const Call& call) {
@@ -88,11 +97,12 @@ Proposal propose_copy(const TensorType& type, const Order& from, const Order& to
     return reference_copy(type, to);
   }
 
-  const Axes axes = copy_axes(source, target);
+  const Axes axes = copy_axes(sizes, source, target);
   Proposal proposal = {
       .cycles = (source == target ? kCopyCycles : kTransposeCycles) * static_cast<double>(count),
       .output_order = to,
       .tiling = {axes.whole(sizes)},
+      .bands = bands_for(axes, sizes.size()),
   };
   share_out(proposal, {threads});
   proposal.kernel = [axes, height = axes.height(sizes)](const Call& call) {

@@ -54,7 +54,7 @@ Answer propose_embed(const Kernels& /*kernels*/, const Request& request) {
   if (sizes.size() > Axes::kMost) return Decline{"the input has more than four axes"};
 
   const Order& order = request.orders[node.inputs[0]];
-  const Axes axes = Axes::innermost(order);
+  const Axes axes = Axes::of_picture(sizes, order).value_or(Axes::innermost(order));
   const std::vector<Lattice> lattices = lattices_of(graph, node);
   const auto placement = [&](int64_t axis) {
     return axis == Axes::kNone ? Placement()
@@ -70,6 +70,7 @@ Answer propose_embed(const Kernels& /*kernels*/, const Request& request) {
       .inputs = {{node.inputs[0], order}},
       .output_order = order,
       .tiling = {whole},
+      .bands = bands_for(axes, sizes.size()),
   };
   share_out(proposal, {request.threads});
 

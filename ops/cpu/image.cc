@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace inlay::ops::cpu {
 namespace {
@@ -13,6 +14,10 @@ constexpr int64_t kMemcpyChannels = 8;
 
 // A transposing copy keeps a line of each of this many pixels in the first-level cache.
 constexpr int64_t kTransposePixels = 64;
+
+// With fewer columns than this for each channel, going from plane to plane at every row is slower
+// than going through memory in order.
+constexpr int64_t kPlanarColumns = 4;
 
 template <size_t Bytes>
 void copy_elements(Run from, Run to, int64_t pixels, int64_t channels) {
@@ -34,6 +39,21 @@ void copy_elements(Run from, Run to, int64_t pixels, int64_t channels) {
 Axes Axes::spatial(size_t rank) {
   return rank == 3 ? Axes{.image = 0, .x = 2, .channel = 1}
                    : Axes{.image = 0, .y = 2, .x = 3, .channel = 1};
+}
+
+Axes Axes::planar(size_t rank) {
+  Axes axes = spatial(rank);
+  std::swap(axes.x, axes.channel);
+  return axes;
+}
+
+std::optional<Axes> Axes::of_picture(const Sizes& sizes, const Order& order) {
+  const size_t rank = sizes.size();
+  if (rank != 3 && rank != 4) return std::nullopt;
+  if (sizes[1] > 1 && same_layout(sizes, order, channels_last(rank))) return spatial(rank);
+  const bool wide = sizes.back() >= kPlanarColumns * sizes[1];
+  if (wide && same_layout(sizes, order, row_major(rank))) return planar(rank);
+  return std::nullopt;
 }
 
 Axes Axes::innermost(const Order& axes) {
@@ -61,7 +81,8 @@ Image Image::of(const View& view, const Axes& axes) {
           .image_stride = stride(axes.image, 0),
           .row_stride = stride(axes.y, 0),
           .pixel_stride = stride(axes.x, 0),
-          .channel_stride = stride(axes.channel, 1)};
+          .channel_stride = stride(axes.channel, 1),
+          .ring_rows = static_cast<uint32_t>(view.ring_rows)};
 }
 
 Image Image::holding(const Box& box, int64_t height, int64_t channels, DType dtype, void* memory) {

@@ -2,12 +2,13 @@
 //
 // Code reaches memory a row at a time, through `pixel()` and the pixel stride, and never assumes
 // that rows touch. So an image can as well be a slice of a concatenation, one phase of a
-// deconvolution's output, or a small window onto a tensor that never exists whole.
+// deconvolution's output, or a rolling buffer for a tensor that never exists whole.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "ops/box.h"
 #include "ops/lattice.h"
@@ -28,11 +29,18 @@ struct Axes {
   // For a batch of 1-D or 2-D feature maps.
   static Axes spatial(size_t rank);
 
+  // The same for maps that lie a channel after another: vectors run along their rows.
+  static Axes planar(size_t rank);
+
+  // One of those two, if it suits a tensor in this order.
+  static std::optional<Axes> of_picture(const Sizes& sizes, const Order& order);
+
   // The last of `axes` is the channel, the one before it x, and so on. There are at most four.
   static Axes innermost(const Order& axes);
 
   int64_t height(const Sizes& sizes) const { return y == kNone ? 1 : sizes[y]; }
   Box whole(const Sizes& sizes) const;
+  bool operator==(const Axes&) const = default;
 };
 
 // `order`, with `axis` moved to the end.
@@ -60,8 +68,9 @@ struct Image {
   int64_t image_stride = 0;
   int64_t row_stride = 0;
   int64_t pixel_stride = 0;
-  int64_t channel_stride =
-      0;  // Only copies read it. For the vector kernels, channels are adjacent.
+  int64_t channel_stride = 0;  // Only copies read it: for vector kernels, channels are adjacent.
+  Lattice rows;                // Which rows of the tensor are this image's.
+  uint32_t ring_rows = 0;      // As in View.
 
   static Image of(const View& view, const Axes& axes);
 
@@ -77,14 +86,15 @@ struct Image {
 
   Image subsample(Lattice y, Lattice x) const {
     Image part = *this;
-    part.origin = offset(0, y.first, x.first);
-    part.row_stride *= y.step;
+    part.origin += x.first * pixel_stride;
+    part.rows = {rows.at(y.first), rows.step * y.step};
     part.pixel_stride *= x.step;
     return part;
   }
 
   int64_t offset(int64_t image, int64_t y, int64_t x) const {
-    return origin + image * image_stride + y * row_stride + x * pixel_stride;
+    const int64_t row = ring_rows == 0 ? rows.at(y) : static_cast<uint32_t>(rows.at(y)) % ring_rows;
+    return origin + image * image_stride + row * row_stride + x * pixel_stride;
   }
 };
 

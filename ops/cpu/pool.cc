@@ -69,6 +69,7 @@ class PoolKernel {
                        static_cast<double>(element_count(request.graph.sizes(node.output)));
     proposal.scratch_bytes = scratch_.bytes();
     proposal.kernel = *this;
+    proposal.bands.emplace();
     share_out(proposal, {request.threads});
     return proposal;
   }

@@ -119,6 +119,7 @@ Answer propose_resize(const Kernels& kernels, const Request& request) {
   proposal.cycles += kTapCycles * static_cast<double>(taps * element_count(sizes));
   proposal.scratch_bytes = scratch.bytes();
   proposal.table_bytes += sampler->bytes();
+  proposal.bands = bands_for(axes, rank);
   share_out(proposal, {request.threads});
 
   proposal.kernel = [=, &kernels](const Call& call) {

@@ -41,7 +41,8 @@ Answer propose_softmax(const Kernels& kernels, const Request& request) {
   const Order significant = with_innermost(significant_axes(sizes, order), axis);
   if (significant.size() > Axes::kMost) return Decline{"the input has more than four axes"};
 
-  const Axes axes = Axes::innermost(significant);
+  const bool of_pixels = axis == 1 && Axes::of_picture(sizes, order) == Axes::spatial(sizes.size());
+  const Axes axes = of_pixels ? Axes::spatial(sizes.size()) : Axes::innermost(significant);
   const int64_t channels = sizes[axis];
   const int64_t chunk_pixels = std::clamp<int64_t>(kTileFloats / channels, 1, kMaxChunkPixels);
   ScratchLayout scratch;
@@ -55,6 +56,7 @@ Answer propose_softmax(const Kernels& kernels, const Request& request) {
   proposal.reason = table ? "shares come from a table" : "vectors run along the axis";
   proposal.cycles += kElementCycles * static_cast<double>(element_count(sizes));
   proposal.scratch_bytes = scratch.bytes();
+  if (of_pixels) proposal.bands.emplace();
   share_out(proposal, {.threads = request.threads, .channel_granule = channels});
 
   proposal.kernel = [=, &kernels](const Call& call) {

@@ -19,10 +19,15 @@ constexpr int64_t kMinRelievedBoxPixels = 96;
 
 Sharing weighted_sharing(const Request& request, const Proposal& proposal,
                          int64_t channel_granule) {
-  int64_t weight_bytes = 0;
-  for (const Packing& packing : proposal.weights) weight_bytes += packing.bytes;
   const int64_t input_bytes = byte_count(request.graph.value(proposal.inputs[0].value).type);
-  return {request.threads, weight_bytes > input_bytes, std::max(channel_granule, kLineFloats)};
+  return {request.threads, proposal.weight_bytes() > input_bytes,
+          std::max(channel_granule, kLineFloats)};
+}
+
+std::optional<Bands> bands_for(const Axes& axes, size_t rank) {
+  if (rank != 3 && rank != 4) return std::nullopt;
+  const bool planar = axes == Axes::planar(rank);
+  return planar || axes == Axes::spatial(rank) ? std::optional(Bands{planar}) : std::nullopt;
 }
 
 void share_out(Proposal& proposal, Sharing sharing) {

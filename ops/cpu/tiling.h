@@ -1,9 +1,11 @@
-// Sharing a step among threads.
+// Cutting a step up: among threads, and into bands.
 
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "ops/cpu/image.h"
 #include "ops/method.h"
 
 namespace inlay::ops::cpu {
@@ -22,6 +24,9 @@ struct Sharing {
 
 // For a layer with weights, once they are in the proposal.
 Sharing weighted_sharing(const Request& request, const Proposal& proposal, int64_t channel_granule);
+
+// The offer of a kernel that reaches all its tensors through Image, with these axes for its output.
+std::optional<Bands> bands_for(const Axes& axes, size_t rank);
 
 // Cuts `proposal.tiling.whole` into boxes, as finely as `proposal.cycles` makes worthwhile.
 void share_out(Proposal& proposal, Sharing sharing);

@@ -2,8 +2,8 @@ cc_library(
     name = "planner",
     srcs = glob(
         [
-            "*.cc",
-            "*.h",
+            "**/*.cc",
+            "**/*.h",
         ],
         exclude = ["planner.h"],
     ),
@@ -15,6 +15,7 @@ cc_library(
     deps = [
         "//graph/passes",
         "//ops:fallback",
+        "//ops:footprint",
         "//ops/cpu",
         "//ops/opencl",
         "//ops/reference",

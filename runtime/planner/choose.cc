@@ -17,16 +17,24 @@ struct Candidate {
   ops::Memory memory;
   ops::Answer answer;
   double cycles = 0;
+  int64_t bytes = 0;
 
   bool applies() const { return std::holds_alternative<ops::Proposal>(answer); }
 };
 
 using Candidates = std::vector<Candidate>;
 
-Candidates::iterator cheapest(Candidates& candidates) {
-  return std::ranges::min_element(candidates, {}, [](const Candidate& candidate) {
-    return std::pair(!candidate.applies(), candidate.cycles);
+Candidates::iterator cheapest(Candidates& candidates, double price) {
+  return std::ranges::min_element(candidates, {}, [&](const Candidate& candidate) {
+    return std::pair(!candidate.applies(),
+                     candidate.cycles + price * static_cast<double>(candidate.bytes));
   });
+}
+
+// A price at which the loser would have won.
+std::optional<double> winning_price(const Candidate& loser, const Candidate& winner) {
+  if (!loser.applies() || loser.bytes >= winner.bytes) return std::nullopt;
+  return (loser.cycles - winner.cycles + 1) / static_cast<double>(winner.bytes - loser.bytes);
 }
 
 Candidates::iterator named(Candidates& candidates, const std::string& name,
@@ -46,6 +54,10 @@ Candidates::iterator named(Candidates& candidates, const std::string& name,
 std::string why_it_lost(const Candidate& loser, const Candidate& winner, bool forced) {
   if (const auto* decline = std::get_if<ops::Decline>(&loser.answer)) return decline->reason;
   if (forced) return fmt::format("{} was asked for", winner.method->name);
+  if (loser.cycles < winner.cycles) {
+    return fmt::format("it is faster than {}, but the budget cannot spare {} bytes more",
+                       winner.method->name, loser.bytes - winner.bytes);
+  }
   if (loser.cycles == winner.cycles) {
     return fmt::format("here it would do the same work as {}", winner.method->name);
   }
@@ -87,8 +99,8 @@ double total_cycles(const ops::Backend& backend, const ops::Request& request,
 
 }  // namespace
 
-Chooser::Chooser(const Machine& machine, std::map<std::string, std::string> forced)
-    : machine_(machine), forced_(std::move(forced)) {}
+Chooser::Chooser(const Machine& machine, std::map<std::string, std::string> forced, Thrift thrift)
+    : machine_(machine), forced_(std::move(forced)), thrift_(thrift) {}
 
 const std::string* Chooser::forced_method(const graph::Node& node) {
   // The reference back end has no methods to choose among, and so ignores the model's own wish.
@@ -122,12 +134,15 @@ Choice Chooser::choose(ops::Request request) {
   request.ends_in_output &= own_step == request.chain.end();
   request.chain = {request.chain.begin(), own_step};
 
+  request.in_bands = thrift_.in_bands;
+
   Candidates candidates;
   const auto ask = [&](const ops::Backend& backend, const ops::Method& method) {
     Candidate& candidate =
         candidates.emplace_back(&method, backend.memory, method.propose(request));
     if (const auto* proposal = std::get_if<ops::Proposal>(&candidate.answer)) {
       candidate.cycles = total_cycles(backend, request, *proposal);
+      candidate.bytes = proposal->weight_bytes() + proposal->scratch_bytes * request.threads;
     }
   };
   for (const ops::Backend& backend : machine_.backends) {
@@ -144,13 +159,16 @@ Choice Chooser::choose(ops::Request request) {
   });
   if (!settled) ask(machine_.in(ops::Memory::host), reference);
 
-  const auto winner = forced != nullptr ? named(candidates, *forced, node) : cheapest(candidates);
+  const auto winner =
+      forced != nullptr ? named(candidates, *forced, node) : cheapest(candidates, thrift_.price);
   Choice choice = {std::string(winner->method->name), std::string(winner->method->backend),
                    winner->memory};
   for (const Candidate& loser : candidates) {
     if (&loser == &*winner) continue;
     choice.rejected.push_back(
         {std::string(loser.method->name), why_it_lost(loser, *winner, forced != nullptr)});
+    const std::optional<double> price = winning_price(loser, *winner);
+    if (price && forced == nullptr) next_price_ = std::min(next_price_.value_or(*price), *price);
   }
   if (choice.memory != machine_.main().memory && !machine_.allow_fallback) {
     refuse_fallback(node, choice);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,10 +24,16 @@ struct Choice {
   std::vector<RejectedMethod> rejected;
 };
 
+// How hard a plan is pressed for memory.
+struct Thrift {
+  double price = 0;       // The cycles that a byte of weights or scratch is worth.
+  bool in_bands = false;  // As in ops::Request.
+};
+
 class Chooser {
  public:
   // `forced` is PlanOptions::methods, which overrides Node::method.
-  Chooser(const Machine& machine, std::map<std::string, std::string> forced);
+  Chooser(const Machine& machine, std::map<std::string, std::string> forced, Thrift thrift);
 
   // The choice may cover only the start of the request's chain.
   Choice choose(ops::Request request);
@@ -34,12 +41,17 @@ class Chooser {
   // Throws if a forced method's key has matched no node, which is usually a typing slip.
   void check_all_forced_were_used() const;
 
+  // The least price at which one of the choices so far would have gone to a leaner method.
+  std::optional<double> next_price() const { return next_price_; }
+
  private:
   const std::string* forced_method(const graph::Node& node);
 
   const Machine& machine_;
   std::map<std::string, std::string> forced_;
   std::set<std::string> used_;
+  Thrift thrift_;
+  std::optional<double> next_price_;
 };
 
 }  // namespace inlay::runtime

@@ -106,7 +106,7 @@ TensorId Holdings::as(ValueId value, const Order& order, Memory memory) {
 
 TensorId Holdings::upload(ValueId value) {
   TensorId from = tensors_of_[value][0];
-  if (!std::holds_alternative<InArena>((*this)[schedule_.locate(from).root].home)) {
+  if (!std::holds_alternative<InArena>((*this)[schedule_.root_of(from)].home)) {
     const TensorId pinned = add_buffer(value, orders_[value], Memory::host);
     add_byte_copy(Step::Kind::staging, graph_.value(value).name, from, pinned);
     from = pinned;
@@ -161,8 +161,7 @@ void Holdings::add_copy(Step::Kind kind, StepReport about, ValueId value, Tensor
 TensorId Holdings::add_step(Step step) {
   const Tensor& output = (*this)[step.output];
   if (step.report.backend.empty()) step.report.backend = machine_.in(output.memory).name;
-  step.report.output = fmt::format("{} {} {}", to_string(output.dtype), to_string(output.sizes),
-                                   ops::describe(output.order));
+  step.report.output = output.type_text();
   if (step.proposal.kernel) step.action = Action::host_kernel;
   if (!step.proposal.launches.empty()) step.action = Action::launches;
   if (output.bytes() == 0) step.action = Action::none;

@@ -84,6 +84,10 @@ class Lowering {
     }
     step.output = holdings_.add_buffer(result, choice.proposal.output_order, choice.memory);
     step.proposal = std::move(choice.proposal);
+    if (step.proposal.bands) {
+      const auto footprint = ops::footprint_of(graph_, *chain.front());
+      footprint ? void(step.footprint = *footprint) : step.proposal.bands.reset();
+    }
     holdings_.define(result, holdings_.add_step(std::move(step)));
     return chain.size();
   }
@@ -132,7 +136,9 @@ class Lowering {
 
   void add_view(const graph::Node& node, const Order& order, TensorId parent, Home home) {
     const TensorId view = holdings_.add_view(node.output, order, parent, std::move(home));
-    holdings_.add_step({.report = report(node, "view", "only the strides change"), .output = view});
+    holdings_.add_step({.report = report(node, "view", "only the strides change"),
+                        .inputs = {parent},
+                        .output = view});
     holdings_.define(node.output, view);
   }
 

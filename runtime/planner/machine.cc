@@ -32,6 +32,9 @@ Machine Machine::of(const PlanOptions& options) {
   require(options.threads >= 0 && options.threads <= kMaxThreads,
           "cannot use {} threads: ask for 1 to {}, or 0 for one on each CPU", options.threads,
           kMaxThreads);
+  require(options.max_memory >= 0, "the memory budget, {} bytes, is negative", options.max_memory);
+  require(options.bands.rows >= 0 && options.bands.columns >= 0,
+          "a band cannot have {} rows and {} columns", options.bands.rows, options.bands.columns);
   require(options.backend == Backend::opencl ||
               !(options.opencl.inputs_on_device || options.opencl.outputs_on_device),
           "tensors can be on the device only with the opencl back end");

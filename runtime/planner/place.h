@@ -8,7 +8,8 @@
 
 namespace inlay::runtime {
 
-// Fills in the program's steps and arenas, and the report's steps, buffers and memory.
-Program place(Schedule schedule, const Machine& machine);
+// Fills in the program's steps, sweeps and arenas, and all that its report says of them. Unless
+// buffers `share` memory, they lie side by side.
+Program place(Schedule schedule, const Machine& machine, bool share);
 
 }  // namespace inlay::runtime

@@ -8,8 +8,8 @@
 #include "graph/passes/passes.h"
 #include "graph/signature.h"
 #include "ops/reference/reference.h"
+#include "runtime/planner/budget.h"
 #include "runtime/planner/lower.h"
-#include "runtime/planner/place.h"
 #include "runtime/planner/share.h"
 
 namespace inlay::runtime {
@@ -40,15 +40,16 @@ Program plan(const graph::Graph& model, const PlanOptions& options,
   graph::Graph graph =
       graph::lower_layouts(graph::specialize(model, options.shapes, ops::reference::evaluate));
   if (tuned) graph = graph::simplify(graph);
+  const std::vector<graph::Chain> chains = tuned ? graph::fuse_chains(graph) : unfused(graph);
 
-  Chooser chooser(machine, options.methods);
-  Schedule schedule =
-      lower(graph, tuned ? graph::fuse_chains(graph) : unfused(graph), machine, chooser);
-  chooser.check_all_forced_were_used();
-  elide_copies(schedule);
-  overwrite_inputs(schedule);
-
-  Program program = place(std::move(schedule), machine);
+  const auto lower_with = [&](Thrift thrift) {
+    Chooser chooser(machine, options.methods, thrift);
+    Schedule schedule = lower(graph, chains, machine, chooser);
+    chooser.check_all_forced_were_used();
+    if (options.share_memory) elide_copies(schedule);
+    return Lowered{std::move(schedule), chooser.next_price()};
+  };
+  Program program = fit(lower_with, machine, options);
   program.inputs = graph::inputs_of(graph);
   program.outputs = graph::outputs_of(graph);
   program.report.threads = machine.threads;

@@ -1,6 +1,6 @@
 // Everything that is decided before anything runs:
 //
-//   specialise -> simplify -> fuse -> choose methods and layouts -> share -> place
+//   specialise -> simplify -> fuse -> choose methods and layouts -> share -> band -> place
 //
 // It is a pure function of the graph, the options and the machine. It reads no weights, other than
 // to fold constants, and allocates no tensors.

@@ -1,17 +1,20 @@
 // The planner's working form: steps in order, and tensors that do not have addresses yet.
 //
 // lower.h makes a schedule in which every step has a result of its own. share.h lets tensors live
-// inside one another. place.h gives addresses to those that are left.
+// inside one another, and bands/ gathers steps into sweeps. place.h gives addresses to what is
+// left.
 
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "graph/constant.h"
 #include "inlay/plan_report.h"
+#include "ops/footprint.h"
 #include "ops/method.h"
 #include "runtime/program.h"
 
@@ -50,8 +53,15 @@ struct Tensor {
   ops::Order order;
   Home home;
   ops::Memory memory = ops::Memory::host;
+  std::optional<Ring> ring;  // Of a root that never exists whole.
 
   int64_t bytes() const { return element_count(sizes) * size_of(dtype); }
+
+  // As in StepReport::output.
+  std::string type_text() const;
+
+  // Of one copy of its ring.
+  int64_t ring_bytes() const;
 };
 
 struct Location {
@@ -75,15 +85,23 @@ struct Step {
   ops::Proposal proposal;
   std::vector<TensorId> inputs;  // As in the proposal.
   TensorId output = kNoTensor;
+  ops::Footprint footprint;  // In the first input, if the proposal offers bands.
 };
 
 struct Schedule {
   std::vector<Tensor> tensors;
   std::vector<Step> steps;
+  std::vector<Sweep> sweeps;  // In order.
+  std::vector<SweepReport> sweep_reports;
 
+  TensorId root_of(TensorId id) const;
   Location locate(TensorId id) const;
 
-  // For each root, the steps from the first to the last that touch it. Empty for the others.
+  // For each step, those that run together with it: its sweep's, or only itself.
+  std::vector<ops::Range> runs() const;
+
+  // For each root, the steps from the first to the last that touch it, with all of their sweeps.
+  // Empty for the others.
   std::vector<ops::Range> lifetimes() const;
 };
 

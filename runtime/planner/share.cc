@@ -9,7 +9,7 @@ namespace {
 
 // Whether a tensor takes up all of a buffer in the arena.
 bool fills_a_buffer(const Schedule& schedule, TensorId id) {
-  const Tensor& root = schedule.tensors[schedule.locate(id).root];
+  const Tensor& root = schedule.tensors[schedule.root_of(id)];
   return std::holds_alternative<InArena>(root.home) && root.bytes() > 0 &&
          root.bytes() == schedule.tensors[id].bytes();
 }
@@ -34,14 +34,15 @@ bool try_to_move(Schedule& schedule, TensorId from, TensorId to,
   const Tensor& target = schedule.tensors[to];
   if (!fills_a_buffer(schedule, from) || !same_layout(schedule.tensors[from], target)) return false;
 
-  const TensorId root = schedule.locate(from).root;
+  const TensorId root = schedule.root_of(from);
   const size_t dense = dense_axes(target, schedule.locate(to).strides);
-  if (dense == ops::significant_axes(target.sizes, target.order).size()) {
+  const bool gapless = dense == ops::significant_axes(target.sizes, target.order).size();
+  if (gapless && root != from) {
     schedule.tensors[root].home = Overlay{to};
     return true;
   }
   // Kernels take gaps between pixels but not within them, and overlays and transfers take none.
-  if (dense == 0 || root != from || kept_dense[root]) return false;
+  if (!gapless && (dense == 0 || root != from || kept_dense[root])) return false;
   const size_t rank = target.sizes.size();
   schedule.tensors[root].home = Region{to, ops::row_major(rank), Sizes(rank)};
   return true;
@@ -52,7 +53,7 @@ bool may_overwrite(const Schedule& schedule, const Step& step, size_t index) {
   const TensorId id = step.inputs[index];
   for (size_t i = 0; i < step.proposal.inputs.size(); ++i) {
     const TensorId other = step.inputs[i];
-    if (other == kNoTensor || schedule.locate(other).root != schedule.locate(id).root) continue;
+    if (other == kNoTensor || schedule.root_of(other) != schedule.root_of(id)) continue;
     if (other != id || !step.proposal.inputs[i].may_overwrite) return false;
   }
   return true;
@@ -64,14 +65,14 @@ void elide_copies(Schedule& schedule) {
   std::vector<bool> kept_dense(schedule.tensors.size());
   for (const Tensor& tensor : schedule.tensors) {
     const auto* overlay = std::get_if<Overlay>(&tensor.home);
-    if (overlay != nullptr) kept_dense[schedule.locate(overlay->parent).root] = true;
+    if (overlay != nullptr) kept_dense[schedule.root_of(overlay->parent)] = true;
   }
   for (const Step& step : schedule.steps) {
     const bool copies_bytes = step.action == Action::upload || step.action == Action::download ||
                               step.kind == Step::Kind::delivery;
     if (!copies_bytes) continue;
     for (const TensorId id : {step.inputs[0], step.output}) {
-      kept_dense[schedule.locate(id).root] = true;
+      kept_dense[schedule.root_of(id)] = true;
     }
   }
 
@@ -91,7 +92,9 @@ void elide_copies(Schedule& schedule) {
 
 void overwrite_inputs(Schedule& schedule) {
   std::vector<ops::Range> lifetimes = schedule.lifetimes();
+  const std::vector<ops::Range> runs = schedule.runs();
   for (int64_t index = 0; index < std::ssize(schedule.steps); ++index) {
+    if (runs[index].size() > 1) continue;  // Another piece of the sweep may yet read the input.
     Step& step = schedule.steps[index];
     Tensor& output = schedule.tensors[step.output];
     for (size_t i = 0; i < step.proposal.inputs.size(); ++i) {
@@ -99,7 +102,7 @@ void overwrite_inputs(Schedule& schedule) {
       if (!step.proposal.inputs[i].may_overwrite || !std::holds_alternative<InArena>(output.home)) {
         continue;
       }
-      const TensorId root = schedule.locate(input).root;
+      const TensorId root = schedule.root_of(input);
       if (lifetimes[root].end == index + 1 && fills_a_buffer(schedule, input) &&
           same_layout(schedule.tensors[input], output) && may_overwrite(schedule, step, i)) {
         output.home = Overlay{root};

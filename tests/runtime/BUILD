@@ -20,3 +20,9 @@ inlay_test(
     name = "thread_pool_test",
     deps = ["//runtime:thread_pool"],
 )
+
+inlay_test(
+    name = "bands_test",
+    size = "medium",
+    deps = ["//tests/support:networks"],
+)

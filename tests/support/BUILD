@@ -23,11 +23,13 @@ cc_library(
         "networks.cc",
         "random_graph.cc",
         "random_layers.cc",
+        "random_picture_graph.cc",
     ],
     hdrs = [
         "networks.h",
         "random_graph.h",
         "random_layers.h",
+        "random_picture_graph.h",
     ],
     deps = [
         "//ops/cpu",

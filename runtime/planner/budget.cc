@@ -1,0 +1,176 @@
+#include "runtime/planner/budget.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/fail.h"
+#include "runtime/planner/bands/layout.h"
+#include "runtime/planner/place.h"
+#include "runtime/planner/share.h"
+
+namespace inlay::runtime {
+namespace {
+
+constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
+
+// With no budget, an arena larger than this is still cut down for as long as that is estimated to
+// cost no more than this much time.
+constexpr int64_t kSmallArena = 16_MiB;
+constexpr double kThriftySlowdown = 1.02;
+
+// How often an estimate is corrected by what was really placed.
+constexpr int kMaxCorrections = 6;
+
+// Each step up in the price of a byte is at least this, which bounds the number of drafts.
+constexpr double kPriceFactor = 4;
+
+// To start a kernel on a band: on the host, and on a device.
+constexpr double kCallCycles = 250;
+constexpr double kLaunchCycles = 4000;
+
+constexpr size_t kListedBuffers = 8;
+
+struct Attempt {
+  Program program;
+  double cycles;
+
+  int64_t bytes() const { return program.report.memory.total_bytes; }
+};
+
+Platform platform_of(const Machine& machine) {
+  if (machine.connection) return {.threads = 1, .call_cycles = kLaunchCycles, .has_caches = false};
+  return {.threads = machine.threads, .call_cycles = kCallCycles};
+}
+
+// A choice of methods, and the ways to run it.
+class Draft {
+ public:
+  Draft(Lowered lowered, const Machine& machine, const PlanOptions& options)
+      : lowered_(std::move(lowered)),
+        machine_(machine),
+        options_(options),
+        flow_(lowered_.schedule),
+        search_(flow_, platform_of(machine), options.bands) {}
+
+  std::optional<double> next_price() const { return lowered_.next_price; }
+
+  Banded fastest() const {
+    Banded banded = search_.best(kUnlimited);
+    const double cycles = banded.cost.cycles * kThriftySlowdown;
+    while (banded.cost.bytes > kSmallArena) {
+      Banded leaner = search_.best(banded.cost.bytes / 3 * 2);
+      if (leaner.cost.cycles > cycles || leaner.cost.bytes == banded.cost.bytes) break;
+      banded = std::move(leaner);
+    }
+    return banded;
+  }
+
+  Attempt leanest() const { return realize(search_.best(0)); }
+
+  // Improves on `best`, which is within the budget.
+  Attempt fastest_within(int64_t budget, Attempt best) const {
+    int64_t limit = budget - best.program.report.memory.weights_bytes;
+    for (int round = 0; round < kMaxCorrections; ++round) {
+      const Banded banded = search_.best(limit);
+      if (banded.cost.cycles >= best.cycles) break;
+      Attempt attempt = realize(banded);
+      const int64_t spare = budget - attempt.bytes();
+      limit = banded.cost.bytes + spare;
+      if (spare >= 0) best = std::move(attempt);
+    }
+    return best;
+  }
+
+  Attempt realize(const Banded& banded) const& { return realize(banded, lowered_.schedule); }
+  Attempt realize(const Banded& banded) && { return realize(banded, std::move(lowered_.schedule)); }
+
+ private:
+  Attempt realize(const Banded& banded, Schedule schedule) const {
+    for (const SweepChoice& sweep : banded.sweeps) {
+      add_sweep(schedule, flow_, sweep, platform_of(machine_).threads);
+    }
+    if (options_.share_memory) overwrite_inputs(schedule);
+    return {place(std::move(schedule), machine_, options_.share_memory), banded.cost.cycles};
+  }
+
+  Lowered lowered_;
+  const Machine& machine_;
+  const PlanOptions& options_;
+  Flow flow_;
+  SweepSearch search_;
+};
+
+// Rounded up, so that it will do as a budget.
+std::string amount(int64_t bytes) {
+  if (bytes >= 10_MiB) return fmt::format("{}MiB", ceil_div(bytes, 1_MiB));
+  return bytes >= 10_KiB ? fmt::format("{}KiB", ceil_div(bytes, 1_KiB)) : fmt::format("{}B", bytes);
+}
+
+std::vector<BufferReport> alive_at(const PlanReport& report, int64_t step) {
+  std::vector<BufferReport> alive = report.buffers;
+  std::erase_if(alive,
+                [&](const auto& buffer) { return step < buffer.first || buffer.last < step; });
+  std::ranges::stable_sort(alive, std::greater(), &BufferReport::bytes);
+  return alive;
+}
+
+std::string describe_peak(const PlanReport& report) {
+  if (report.buffers.empty()) return "";
+  Sizes bytes(report.steps.size());
+  for (const BufferReport& buffer : report.buffers) {
+    for (int64_t step = buffer.first; step <= buffer.last; ++step) bytes[step] += buffer.bytes;
+  }
+  const int64_t peak = std::ranges::max_element(bytes) - bytes.begin();
+  const std::vector<BufferReport> alive = alive_at(report, peak);
+  std::string text = fmt::format("\nAlive at the peak, in step '{}':", report.steps[peak].name);
+  for (const BufferReport& buffer :
+       std::span(alive).first(std::min(alive.size(), kListedBuffers))) {
+    text += fmt::format("\n  {:>9}  {} ({})", amount(buffer.bytes), buffer.name, buffer.kind);
+  }
+  if (alive.size() <= kListedBuffers) return text;
+  return text + fmt::format("\n  and {} smaller", alive.size() - kListedBuffers);
+}
+
+[[noreturn]] void refuse(int64_t budget, const PlanReport& leanest) {
+  const MemoryReport& memory = leanest.memory;
+  fail(ErrorCode::over_budget,
+       "no plan fits in {} bytes; the smallest budget that works is {} bytes, or {}: {} of weights "
+       "and {} of arena{}",
+       budget, memory.total_bytes, amount(memory.total_bytes), amount(memory.weights_bytes),
+       amount(memory.arena_bytes), describe_peak(leanest));
+}
+
+}  // namespace
+
+Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
+            const PlanOptions& options) {
+  const int64_t budget = options.max_memory > 0 ? options.max_memory : kUnlimited;
+  Draft first(lower_with({.in_bands = options.bands.use == Banding::always}), machine, options);
+  const Banded fastest = first.fastest();
+  Attempt leanest = std::move(first).realize(fastest);
+  if (leanest.bytes() <= budget) return std::move(leanest.program);
+
+  std::optional<Attempt> best;
+  for (std::optional<double> price = 0; price;) {
+    const Draft draft(lower_with({*price, options.bands.use != Banding::never}), machine, options);
+    if (best && draft.fastest().cost.cycles >= best->cycles) break;
+    if (Attempt attempt = draft.leanest(); attempt.bytes() <= budget) {
+      attempt = draft.fastest_within(budget, std::move(attempt));
+      if (!best || attempt.cycles < best->cycles) best = std::move(attempt);
+    } else if (attempt.bytes() < leanest.bytes()) {
+      leanest = std::move(attempt);
+    }
+    const double least = *price * kPriceFactor;
+    price = draft.next_price();
+    if (price) price = std::max(*price, least);
+  }
+  if (!best) refuse(budget, leanest.program.report);
+  return std::move(best->program);
+}
+
+}  // namespace inlay::runtime
