@@ -5,9 +5,15 @@ cc_library(
             "**/*.cc",
             "**/*.h",
         ],
-        exclude = ["planner.h"],
+        exclude = [
+            "order.h",
+            "planner.h",
+        ],
     ),
-    hdrs = ["planner.h"],
+    hdrs = [
+        "order.h",
+        "planner.h",
+    ],
     visibility = [
         "//api:__pkg__",
         "//tests:__subpackages__",

@@ -10,6 +10,7 @@
 #include "ops/reference/reference.h"
 #include "runtime/planner/budget.h"
 #include "runtime/planner/lower.h"
+#include "runtime/planner/order.h"
 #include "runtime/planner/share.h"
 
 namespace inlay::runtime {
@@ -40,7 +41,8 @@ Program plan(const graph::Graph& model, const PlanOptions& options,
   graph::Graph graph =
       graph::lower_layouts(graph::specialize(model, options.shapes, ops::reference::evaluate));
   if (tuned) graph = graph::simplify(graph);
-  const std::vector<graph::Chain> chains = tuned ? graph::fuse_chains(graph) : unfused(graph);
+  const std::vector<graph::Chain> chains =
+      tuned ? order_branches(graph, graph::fuse_chains(graph)) : unfused(graph);
 
   const auto lower_with = [&](Thrift thrift) {
     Chooser chooser(machine, options.methods, thrift);

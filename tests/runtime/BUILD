@@ -1,6 +1,11 @@
 load("//tests:test.bzl", "inlay_test")
 
 inlay_test(
+    name = "order_test",
+    deps = ["//tests/support:networks"],
+)
+
+inlay_test(
     name = "packing_test",
     deps = ["//runtime/memory:packing"],
 )
