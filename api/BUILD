@@ -23,6 +23,7 @@ cc_library(
         "//ops/opencl/driver",
         "//ops/reference",
         "//runtime:executor",
+        "//runtime/memory:packing",
         "//runtime/planner",
     ],
     visibility = ["//visibility:public"],

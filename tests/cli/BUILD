@@ -12,6 +12,11 @@ cc_library(
 )
 
 inlay_test(
+    name = "buffer_table_test",
+    deps = ["//tools/cli/files"],
+)
+
+inlay_test(
     name = "files_test",
     deps = [":fixtures"],
 )

@@ -305,6 +305,26 @@ TEST_CASE_FIXTURE(Workspace, "one bad output leaves the others as they were") {
   check_second(1, "No space left", "full.png");
 }
 
+TEST_CASE_FIXTURE(Workspace, "pack adds offsets, or says why the buffers do not fit") {
+  write_file(path("in.csv"), "id,lower,upper,size\na,0,2,1024\nb,1,3,512\nc,2,4,1024\n");
+  CHECK(has(succeed({"pack", "in.csv", "-o", "out.csv"}), "1536  bytes, the least possible"));
+  CHECK(read_file(path("out.csv")) ==
+        "id,lower,upper,size,offset\na,0,2,1024,0\nb,1,3,512,1024\nc,2,4,1024,0\n");
+  CHECK(json({"pack", "in.csv", "--capacity", "1.5KiB", "-o", "out.csv"})["arena_bytes"] == 1536);
+  check_failure(4, {"cannot fit in 1535", "1536 are alive"},
+                {"pack", "in.csv", "--capacity", "1535", "-o", "old.npy"});
+
+  // Four bytes are alive at every time, yet no placement has fewer than five.
+  write_file(path("in.csv"),
+             "lower,upper,size\n0,1,2\n0,2,2\n1,3,1\n1,4,1\n2,3,1\n2,4,1\n3,5,2\n4,5,2\n");
+  check_failure(4, {"cannot fit in 4", "ruled out every placement", "5 is enough"},
+                {"pack", "in.csv", "--capacity", "4", "-o", "old.npy"});
+
+  write_file(path("in.csv"), "lower,upper,size\n0,1,big\n");
+  check_failure(2, {"in.csv: line 2", "'big'"}, {"pack", "in.csv", "-o", "old.npy"});
+  check_failure(2, {"absent.csv", "No such file"}, {"pack", "absent.csv", "-o", "old.npy"});
+}
+
 TEST_CASE_FIXTURE(Workspace, "bad usage is refused, and help is not") {
   check_failure(2, {"inlay --help"}, {});
   check_failure(2, {"walk"}, {"walk"});

@@ -34,6 +34,7 @@ cc_library(
         "demo.cc",
         "inputs.cc",
         "inputs.h",
+        "pack.cc",
         "plan_pictures.cc",
         "plan_pictures.h",
         "run.cc",

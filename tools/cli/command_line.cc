@@ -238,6 +238,14 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_pictures(options, request, "Write the plan's page, with each step's time");
   add_inputs(options, request);
 
+  options = add_command(app, invocation, "pack", pack, "Place a table of buffers in one arena");
+  options.path("BUFFERS", "A CSV file with the columns lower, upper and size", request.buffers)
+      ->required();
+  options.value(
+      "--capacity", "SIZE", "What the arena must fit in (default: as little as it can)",
+      [&request](const std::string& text) { request.capacity = parse_bytes("--capacity", text); });
+  options.path("-o,--output", "The same table, with the column offset", request.packed)->required();
+
   add_command(app, invocation, "devices", devices, "Show what this machine offers");
 }
 

@@ -37,6 +37,11 @@ struct Request {
   std::filesystem::path html;
   std::filesystem::path svg;
 
+  // For pack.
+  std::filesystem::path buffers;
+  std::filesystem::path packed;
+  std::optional<int64_t> capacity;
+
   // For bench.
   int runs = 20;
   int warmup_runs = 2;  // After the first run, which is timed apart.
@@ -50,6 +55,7 @@ ConvertReport convert(const Request& request);
 InspectReport inspect(const Request& request);
 PlannedModel plan(const Request& request);
 BenchReport bench(const Request& request);
+PackReport pack(const Request& request);
 DevicesReport devices(const Request& request);
 
 }  // namespace inlay::cli

@@ -119,6 +119,14 @@ std::string to_json(const BenchReport& report) {
   return dump(json);
 }
 
+std::string to_json(const PackReport& report) {
+  return dump({{"path", report.path},
+               {"buffer_count", report.packing.offsets.size()},
+               {"arena_bytes", report.packing.arena_bytes},
+               {"lower_bound_bytes", report.packing.lower_bound_bytes},
+               {"optimal", report.packing.optimal}});
+}
+
 std::string to_json(const DevicesReport& report) {
   Json json = {{"cpu",
                 {{"instruction_sets", report.cpu.instruction_sets},

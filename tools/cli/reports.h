@@ -9,6 +9,7 @@
 
 #include "inlay/devices.h"
 #include "inlay/model.h"
+#include "inlay/packing.h"
 #include "inlay/plan_report.h"
 #include "inlay/types.h"
 
@@ -36,6 +37,11 @@ struct DevicesReport {
 
 struct ConvertReport {
   std::string path;
+};
+
+struct PackReport {
+  std::string path;
+  Packing packing;
 };
 
 struct WrittenOutput {

@@ -179,6 +179,17 @@ std::string to_text(const BenchReport& report) {
   return paragraphs(parts);
 }
 
+std::string to_text(const PackReport& report) {
+  const Packing& packing = report.packing;
+  Table table({left, right, left});
+  table.add_row({"buffers", std::to_string(packing.offsets.size()), ""});
+  table.add_row({"arena", std::to_string(packing.arena_bytes),
+                 packing.optimal ? "bytes, the least possible" : "bytes; less may be possible"});
+  table.add_row(
+      {"lower bound", std::to_string(packing.lower_bound_bytes), "bytes, the most alive at once"});
+  return section("Wrote " + printable(report.path), table);
+}
+
 std::string to_text(const DevicesReport& report) {
   Table table({left, left});
   table.add_row({"instruction sets", fmt::to_string(fmt::join(report.cpu.instruction_sets, ", "))});

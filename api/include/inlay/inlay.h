@@ -20,6 +20,7 @@
 #include "inlay/net.h"
 #include "inlay/npy_file.h"
 #include "inlay/output_file.h"
+#include "inlay/packing.h"
 #include "inlay/plan.h"
 #include "inlay/plan_options.h"
 #include "inlay/plan_report.h"
