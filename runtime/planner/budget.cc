@@ -20,8 +20,8 @@ constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 
 // With no budget, an arena larger than this is still cut down for as long as that is estimated to
 // cost no more than this much time.
-constexpr int64_t kSmallArena = 16_MiB;
-constexpr double kThriftySlowdown = 1.02;
+constexpr int64_t kSmallArena = 8_MiB;
+constexpr double kThriftySlowdown = 1.03;
 
 // How often an estimate is corrected by what was really placed.
 constexpr int kMaxCorrections = 6;

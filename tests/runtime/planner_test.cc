@@ -15,6 +15,8 @@ namespace {
 using graph::ValueId;
 using Names = std::vector<std::string>;
 
+const PlanOptions kWhole = {.threads = 1, .bands = {Banding::never}};
+
 StepReport step_named(const PlanReport& report, const std::string& name) {
   const auto step = std::ranges::find(report.steps, name, &StepReport::name);
   REQUIRE_MESSAGE(step != report.steps.end(), "no step is named ", name);
@@ -96,7 +98,7 @@ TEST_CASE("a residual and an activation are fused, and overwrite the shortcut") 
   const ValueId sum = net.binary(graph::Binary::Kind::add, shortcut, branch);
   net.output(net.conv(net.unary(graph::Unary::Kind::relu, sum), 1, 1));
 
-  const PlanReport report = plan_of(net);
+  const PlanReport report = plan_of(net, kWhole);
   CHECK(step_named(report, "conv2").nodes == Names{"conv2", "add3", "relu4"});
   CHECK(count_activations(report) == 2);
   CHECK(step_named(plan_of(net, {.methods = {{"relu", "reference"}}}), "conv2").nodes ==
@@ -118,7 +120,7 @@ TEST_CASE("a concatenation's operands are computed in place") {
   const ValueId skip = net.conv(net.input({1, 3, 8, 8}), 16, 3);
   net.output(net.conv(net.add(graph::Concat{1}, {skip, net.conv(skip, 8, 3)}), 1, 1));
 
-  const PlanReport report = plan_of(net);
+  const PlanReport report = plan_of(net, kWhole);
   CHECK(step_named(report, "concat2[0]").method == "in_place");
   CHECK(step_named(report, "concat2[1]").method == "in_place");
   CHECK(count_activations(report) == 1);
@@ -135,7 +137,7 @@ TEST_CASE("a channels-last model needs no copy at either end") {
 }
 
 TEST_CASE("a chain of layers takes turns in two buffers, and the accounts add up") {
-  const MemoryReport memory = plan_of(four_convolutions(), {.threads = 1}).memory;
+  const MemoryReport memory = plan_of(four_convolutions(), kWhole).memory;
   constexpr int64_t kMap = int64_t{64} * 64 * 64 * 4;
   CHECK(memory.unshared_bytes >= 4 * kMap);
   CHECK(memory.lower_bound_bytes >= 2 * kMap);
@@ -150,7 +152,7 @@ TEST_CASE("scratch does not grow with the picture, and sizes are 64-bit") {
   const ValueId y = net.add(graph::Conv{}, {x, net.constant({32, 32, 3, 3})});
   net.output(net.add(graph::Deconv{{.strides = {2, 2}}}, {y, net.constant({32, 3, 3, 3})}));
   const auto plan = [&](int64_t side) {
-    return plan_of(net, {.shapes = {{"x", {1, 32, side, side}}}});
+    return plan_of(net, {.shapes = {{"x", {1, 32, side, side}}}, .bands = kWhole.bands});
   };
   for (const BufferReport& buffer : plan(28'000).buffers) {
     CHECK((buffer.kind != "scratch" || buffer.bytes < (1 << 20)));

@@ -22,6 +22,9 @@ constexpr double kImbalance = 0.04;
 // A band of less work than this for each thread is not worth sharing.
 constexpr double kMinSharedCycles = 6000;
 
+// Bands cost a little in ways that are not modelled, such as short tiles at the ends of rows.
+constexpr double kDoubt = 1.01;
+
 // Threads that take this many pieces each even out by stealing.
 constexpr int64_t kManyPieces = 4;
 
@@ -167,7 +170,8 @@ void SweepEstimate::add_work(const Flow::Node& node, const Demand& own, double s
   sums_.once_cycles += node.cycles;
   sums_.work_cycles += node.cycles * repeats;
   sums_.call_cycles += calls * shared_among(call, sharers);
-  sums_.cached_traffic += (calls * real(sharers) - real(node.boxes)) * real(node.weight_bytes);
+  const double rereads = node.splits_channels ? calls - 1 : calls * real(sharers) - real(node.boxes);
+  sums_.cached_traffic += std::max(rereads, 0.0) * real(node.weight_bytes);
   sums_.weight_bytes += node.weight_bytes;
   sums_.scratch_bytes = std::max(sums_.scratch_bytes, node.scratch_bytes);
 
@@ -211,7 +215,7 @@ Cost SweepEstimate::cost() const {
     const double rounds = real(round_up(pieces, threads)) / real(pieces);
     cycles = shared_among((sums_.call_cycles + traffic) * rounds, threads);
   }
-  return {cycles, flow_.inherited[steps_.begin] + sums_.kept_bytes + std::llround(rolling) +
+  return {cycles * kDoubt + kBarrierCycles, flow_.inherited[steps_.begin] + sums_.kept_bytes + std::llround(rolling) +
                       sums_.scratch_bytes * threads};
 }
 

@@ -51,6 +51,7 @@ struct Flow {
 
     double cycles = 0;
     int64_t boxes = 1;
+    bool splits_channels = false;  // Then each thread reads only its share of the weights.
     int64_t weight_bytes = 0;
     int64_t scratch_bytes = 0;
   };
