@@ -13,7 +13,7 @@ namespace {
 constexpr int64_t kMostBytes = int64_t{1} << 61;
 
 [[noreturn]] void refuse_capacity(int64_t capacity, int64_t alive, const runtime::Placement& best) {
-  const std::string remedy = fmt::format("a capacity of {} is enough", best.bytes);
+  const std::string remedy = fmt::format("the smallest packing found takes {}", best.bytes);
   if (alive > capacity) {
     fail(ErrorCode::over_budget, "the buffers cannot fit in {} bytes, as {} are alive at once; {}",
          capacity, alive, remedy);

@@ -118,6 +118,7 @@ int64_t lowest_support(const Buffer& buffer, const Stretch& stretch, int64_t lev
 
 class Search {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the attempts are meant to repeat.
   Search(std::span<const Lifetime> problem, int64_t capacity, int64_t most_work)
       : problem_(problem), capacity_(capacity), most_work_(most_work), sections_(problem.size()) {
     for (const Lifetime& lifetime : in_sections(problem)) {
@@ -128,6 +129,7 @@ class Search {
 
   SearchResult run() && {
     std::vector<Buffer*> all;
+    all.reserve(buffers_.size());
     for (Buffer& buffer : buffers_) all.push_back(&buffer);
     for (const Stretch& stretch : stretches_of(all)) {
       const Verdict verdict = solve_with_restarts(stretch);
@@ -299,7 +301,7 @@ class Search {
   std::vector<Section> sections_;
   std::vector<Change> trail_;  // What each change overwrote.
   std::vector<std::pair<int64_t, const Buffer*>> by_lowest_;
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
+  std::minstd_rand random_;
   int64_t work_ = 0;
   int64_t decisions_left_ = 0;  // In this attempt.
   bool cut_short_ = false;      // Whether this attempt has stopped before the end of its tree.

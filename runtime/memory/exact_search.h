@@ -20,7 +20,7 @@ struct SearchResult {
   int64_t work = 0;              // What it used.
 };
 
-// A unit of work is one look at a buffer or a section, and takes about two nanoseconds.
+// A unit of work is one look at a buffer or a section, and takes a nanosecond or two.
 SearchResult exact_search(std::span<const Lifetime> buffers, int64_t capacity, int64_t most_work);
 
 }  // namespace inlay::runtime

@@ -26,10 +26,13 @@ constexpr auto kPriorities = std::to_array<Priority>({
 
 // The work that gives each Effort its time.
 constexpr int64_t kBriefWork = 10'000'000;
-constexpr int64_t kThoroughWork = 2'000'000'000;
+constexpr int64_t kThoroughWork = 5'000'000'000;
 
 // A large problem gets more, or the search could not even place each buffer once.
 constexpr int64_t kFurtherWorkPerBuffer = 8'000;
+
+// If nothing is found within a capacity, a quarter as much work goes to what would fit instead.
+constexpr int64_t kAfterthought = 4;
 
 // Holds the best placement so far, and what has been proved. No buffer may be empty.
 class Packer {
@@ -42,17 +45,21 @@ class Packer {
     pack_greedily(std::max(best_.needed_bytes, options.capacity.value_or(0)));
     if (options.effort == Effort::greedy) return std::move(best_);
 
-    const int64_t work = (options.effort == Effort::brief ? kBriefWork : kThoroughWork) +
-                         kFurtherWorkPerBuffer * std::ssize(buffers_);
     if (!options.capacity) {
-      shrink(work);
-    } else if (best_.needed_bytes <= *options.capacity && *options.capacity < best_.bytes) {
-      search(*options.capacity, work);
+      shrink(work_for(options.effort));
+    } else if (const int64_t capacity = *options.capacity; best_.bytes > capacity) {
+      if (best_.needed_bytes <= capacity) search(capacity, work_for(options.effort));
+      if (best_.bytes > capacity) shrink(work_for(options.effort) / kAfterthought);
     }
     return std::move(best_);
   }
 
  private:
+  int64_t work_for(Effort effort) const {
+    return (effort == Effort::brief ? kBriefWork : kThoroughWork) +
+           kFurtherWorkPerBuffer * std::ssize(buffers_);
+  }
+
   void pack_greedily(int64_t goal) {
     const std::vector<Lifetime> sectioned = in_sections(buffers_);
     std::vector<size_t> order(buffers_.size());

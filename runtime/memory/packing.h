@@ -19,7 +19,7 @@ namespace inlay::runtime {
 // How long to search if the greedy pass falls short.
 enum class Effort : uint8_t {
   greedy,    // Not at all. For comparing many candidate plans.
-  brief,     // For some 20 ms, which is lost in the time that a model takes to load.
+  brief,     // For some 15 ms, which is lost in the time that a model takes to load.
   thorough,  // For a few seconds.
 };
 

@@ -317,7 +317,7 @@ TEST_CASE_FIXTURE(Workspace, "pack adds offsets, or says why the buffers do not 
   // Four bytes are alive at every time, yet no placement has fewer than five.
   write_file(path("in.csv"),
              "lower,upper,size\n0,1,2\n0,2,2\n1,3,1\n1,4,1\n2,3,1\n2,4,1\n3,5,2\n4,5,2\n");
-  check_failure(4, {"cannot fit in 4", "ruled out every placement", "5 is enough"},
+  check_failure(4, {"cannot fit in 4", "ruled out every placement", "found takes 5"},
                 {"pack", "in.csv", "--capacity", "4", "-o", "old.npy"});
 
   write_file(path("in.csv"), "lower,upper,size\n0,1,big\n");
