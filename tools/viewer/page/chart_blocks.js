@@ -32,20 +32,18 @@ function drawLabel({ surface, left, right }, buffer, { x, y, width, height }) {
   const taken = surface.text(buffer.name, start, middle, { room });
   const size = formatBytes(buffer.bytes);
   const sizeWidth = surface.measure(size);
-  surface.context.globalAlpha *= 0.72;
   if (height < 3 * LINE) {
     const fits = taken + INSET + sizeWidth <= room;
-    if (fits) surface.text(size, start + room, middle, { align: "right" });
+    if (fits) surface.text(size, start + room, middle, { paint: "quiet", align: "right" });
   } else if (sizeWidth <= room) {
-    surface.text(size, start, taken > 0 ? middle + LINE : middle);
+    surface.text(size, start, taken > 0 ? middle + LINE : middle, { paint: "quiet" });
   }
 }
 
 /** @param {Chart} chart @param {ArenaBuffer} buffer @param {Block} block */
 function drawBlock(chart, buffer, block) {
-  const { surface, steps, focus } = chart;
+  const { surface, steps } = chart;
   const { x, y, width, height } = block;
-  surface.dim(focus.dims(buffer));
   if (Math.min(width, height) < SMALLEST_EDGED) {
     surface.box(`${buffer.kind}-edge`, x, y, width > SMALLEST_EDGED ? width - 1 : width, height);
     return;
@@ -54,13 +52,30 @@ function drawBlock(chart, buffer, block) {
   // One pixel is left as a seam between neighbours.
   surface.box(buffer.kind, x, y + 1, width - 1, height - 1);
   surface.frame(`${buffer.kind}-edge`, 1, x + 0.5, y + 1.5, width - 2, height - 2);
-  if (height < LINE) return;
-  for (const { index } of steps.scale >= SMALLEST_EDGED ? buffer.writers : []) {
+  const marked = steps.scale >= SMALLEST_EDGED && height >= LINE + 2 * WRITE_MARK;
+  for (const { index } of marked ? buffer.writers : []) {
     if (!steps.sees(index, index + 1)) continue;
     const mark = chart.columns(index);
     surface.box(`${buffer.kind}-ink`, mark.x, y + height - WRITE_MARK, mark.width - 1, WRITE_MARK);
   }
-  if (width >= NARROWEST_LABEL) drawLabel(chart, buffer, block);
+  if (width >= NARROWEST_LABEL && height >= LINE) drawLabel(chart, buffer, block);
+}
+
+/** @param {Block} a @param {Block} b */
+function samePixels(a, b) {
+  return a.x === b.x && a.y === b.y && a.width === b.width && a.height === b.height;
+}
+
+/** @param {Chart} chart @param {ArenaBuffer[]} buffers */
+function drawBuffers(chart, buffers) {
+  // In a long plan, many blocks in a row come to the same pixels. One of them is enough.
+  let previous = null;
+  for (const buffer of buffers) {
+    const block = chart.block(buffer);
+    if (!block || (previous && samePixels(block, previous))) continue;
+    drawBlock(chart, buffer, block);
+    previous = block;
+  }
 }
 
 /** Frames an item's buffers. @param {Chart} chart @param {Item | null} item @param {Paint} paint */
@@ -83,11 +98,13 @@ export function drawBlocks(chart, arena) {
     if (chosen) surface.box("wash", left, chosen.y, width, chosen.height);
 
     surface.dashes("bound", left, chart.right, chart.offsets.pixel(arena.lower_bound) - 1);
-    for (const buffer of arena.buffers) {
-      const block = chart.block(buffer);
-      if (block) drawBlock(chart, buffer, block);
+    for (const dimmed of [true, false]) {
+      surface.dim(dimmed);
+      drawBuffers(
+        chart,
+        arena.buffers.filter((buffer) => focus.dims(buffer) === dimmed),
+      );
     }
-    surface.dim(false);
     drawFrames(chart, focus.hovered, "faint");
     drawFrames(chart, focus.selected, "accent");
   });

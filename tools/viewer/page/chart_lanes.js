@@ -79,10 +79,13 @@ function drawCosts(chart) {
   const gap = steps.scale > 4 ? Math.ceil(steps.scale / 10) : 0;
   for (const lit of [false, true]) {
     surface.use(lit ? "accent" : "idle");
+    let previous = { x: 0, height: 0 };
     for (const step of visibleSteps) {
       if (step.cost === 0 || lit !== Boolean(focus.lit?.has(step))) continue;
       const { x, width } = chart.columns(step.index);
       const height = Math.ceil(((bottom - top) * step.cost) / focus.plan.highestCost);
+      if (x === previous.x && height <= previous.height) continue; // It would be hidden.
+      previous = { x, height };
       surface.context.fillRect(x + gap, bottom - height, Math.max(width - 2 * gap, 1), height);
     }
   }

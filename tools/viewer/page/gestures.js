@@ -74,9 +74,7 @@ export function attachGestures(panel, view, focus) {
     view.surface.invalidate();
   };
   canvas.onpointerup = (event) => {
-    if (!press || press.dragging) return;
-    showTooltip(null, event);
-    focus.select(view.itemAt(pointOf(event)));
+    if (press && !press.dragging) focus.select(view.itemAt(pointOf(event)));
   };
   canvas.onlostpointercapture = () => {
     press = null;
@@ -92,6 +90,10 @@ export function attachGestures(panel, view, focus) {
     view.wheel({ x: event.deltaX, y: event.deltaY }, pointOf(event), event);
     view.surface.invalidate();
   };
+
+  focus.listen((change) => {
+    if (change === "select") find("#tooltip").hidden = true;
+  });
 
   for (const button of panel.querySelectorAll("[data-zoom]")) {
     const action = button.getAttribute("data-zoom");

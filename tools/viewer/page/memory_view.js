@@ -14,7 +14,7 @@ import { Surface } from "./surface.js";
 /** @import { Item } from "./plan.js" */
 
 /** A selection is magnified until it is this many pixels wide. */
-const NARROWEST_SELECTION = 4;
+const NARROWEST_SELECTION = 5;
 
 /** The pointer finds a block from this many pixels away, since some are very thin. */
 const REACH = 2;

@@ -1,6 +1,6 @@
 // A canvas that is sharp on any screen, follows the theme, and is drawn at most once a frame.
 
-/** @typedef {"paper" | "border" | "grid" | "shade" | "idle" | "faint" | "ink"} Neutral */
+/** @typedef {"paper" | "border" | "grid" | "shade" | "idle" | "faint" | "quiet" | "ink"} Neutral */
 /** @typedef {`${BufferReport["kind"]}${"" | "-edge" | "-ink"}`} OfKind */
 /** @typedef {Neutral | OfKind | "accent" | "wash" | "bound"} Paint A colour in theme.css. */
 
@@ -27,7 +27,8 @@ export class Surface {
   /** @type {Map<Paint, string>} */
   #colours = new Map();
   #family;
-  #font = "";
+  /** What the context is set to. Setting either again would parse it again. */
+  #current = { paint: "", font: "" };
   #pending = false;
   #draw;
 
@@ -78,13 +79,14 @@ export class Surface {
     context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     context.textBaseline = "middle";
-    this.#font = "";
+    this.#current = { paint: "", font: "" };
     this.#draw();
   }
 
   /** The colour of what is filled next. @param {Paint} paint */
   use(paint) {
-    this.context.fillStyle = this.#colour(paint);
+    if (paint !== this.#current.paint) this.context.fillStyle = this.#colour(paint);
+    this.#current.paint = paint;
   }
 
   /** @param {Paint} paint @param {Rectangle} rectangle */
@@ -149,8 +151,8 @@ export class Surface {
   /** @param {string} text @param {Lettering} lettering */
   measure(text, { bold = false, size = 11 } = {}) {
     const font = `${bold ? 600 : 400} ${size}px ${this.#family}`;
-    if (font !== this.#font) this.context.font = font;
-    this.#font = font;
+    if (font !== this.#current.font) this.context.font = font;
+    this.#current.font = font;
     return this.context.measureText(text).width;
   }
 
@@ -162,7 +164,7 @@ export class Surface {
     this.context.clip();
     draw();
     this.context.restore();
-    this.#font = "";
+    this.#current = { paint: "", font: "" };
   }
 
   /** Whether what is drawn next is dimmed. @param {boolean} dimmed */

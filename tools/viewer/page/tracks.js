@@ -33,7 +33,8 @@ function listStations(plan) {
     for (const tensor of step.reads)
       if (!sources.has(tensor)) sources.set(tensor, add(tensor, tensor));
     const station = add(step, step.writes);
-    for (const tensor of step.reads) sources.get(tensor)?.stops.push(station);
+    // Several steps may each write a part of a concatenation. Its track runs through them all.
+    for (const tensor of [...step.reads, step.writes]) sources.get(tensor)?.stops.push(station);
     sources.set(step.writes, station);
   }
   return stations;
