@@ -34,8 +34,8 @@ constexpr double kPlotHeight = 300;
 constexpr double kHeadingHeight = 72;
 constexpr double kLineHeight = 18;
 constexpr double kPadding = 6;
-constexpr double kCharacterWidth = 6.4;  // A generous mean: the reader's font cannot be measured.
-constexpr size_t kShortestLabel = 8;     // Fewer characters of a name say nothing.
+constexpr double kCharacterWidth = 6.2;  // A generous mean: the reader's font cannot be measured.
+constexpr size_t kShortestLabel = 8;     // Fewer characters say nothing.
 constexpr int64_t kMostByteTicks = 8;
 constexpr int64_t kMostStepTicks = 24;
 
@@ -118,6 +118,8 @@ class Chart {
   // Returns where the chart ends.
   double draw() {
     draw_axes();
+    if (!plan_.sweeps.empty())
+      drawing_.text("faint end", kCaptionRight, bracket_line() - kPadding, "band rows");
     for (const SweepReport& sweep : plan_.sweeps) draw_sweep(sweep);
     for (const size_t buffer : arena_.buffers) draw_buffer(plan_.buffers[buffer]);
     draw_live_bytes();
@@ -130,6 +132,7 @@ class Chart {
   }
   double middle(int64_t step) const { return (x(step) + x(step + 1)) / 2; }
   double y(int64_t offset) const { return floor_ - kPlotHeight * ratio(offset, arena_.bytes); }
+  double bracket_line() const { return top_ + 2 * kLineHeight; }
 
   void draw_axes() {
     const auto byte_stride =
@@ -156,14 +159,18 @@ class Chart {
   void draw_sweep(const SweepReport& sweep) {
     const double left = x(sweep.first) + 1;
     const double right = x(sweep.last + 1) - 1;
-    const double line = top_ + 2 * kLineHeight;
+    const double line = bracket_line();
     const std::string bands = tools::describe_bands(sweep);
     drawing_.add(R"(<path class="bracket" d="M{:.1f} {:.1f}v-6H{:.1f}v6"><title>{}</title></path>)",
                  left, line + kPadding, right, escape(bands + ": " + sweep.reason));
-    drawing_.text("sweep middle", (left + right) / 2, line - kLineHeight - 3,
-                  fit(bands, right - left));
-    drawing_.text("faint middle", (left + right) / 2, line - kPadding,
-                  fit(sweep.reason, right - left));
+    const double centre = (left + right) / 2;
+    if (width_of(bands) <= right - left) {
+      drawing_.text("sweep middle", centre, line - kLineHeight - 3, bands);
+      drawing_.text("faint middle", centre, line - kPadding, fit(sweep.reason, right - left));
+    } else {
+      drawing_.text("sweep middle", centre, line - kPadding,
+                    fit(std::to_string(sweep.band_rows), right - left));
+    }
   }
 
   void draw_buffer(const BufferReport& buffer) {
@@ -225,13 +232,14 @@ class Chart {
 void draw_heading(Drawing& drawing, const PlanReport& plan, std::string_view title) {
   const MemoryReport& memory = plan.memory;
   drawing.text("heading", kMargin, kMargin + 12, fit(title, kWidth / 2));
-  drawing.text(
-      "summary", kMargin, kMargin + 32,
-      fmt::format("{} in all: {} of weights and an arena of {}, {}. Without reuse the arena is {}.",
-                  format_bytes(memory.total_bytes), format_bytes(memory.weights_bytes),
-                  format_bytes(memory.arena_bytes),
-                  tools::describe_excess(memory.arena_bytes, memory.lower_bound_bytes),
-                  format_bytes(memory.unshared_bytes)));
+  std::string summary = fmt::format(
+      "{} in all: {} of weights and an arena of {}, {}.", format_bytes(memory.total_bytes),
+      format_bytes(memory.weights_bytes), format_bytes(memory.arena_bytes),
+      tools::describe_excess(memory.arena_bytes, memory.lower_bound_bytes));
+  if (memory.unshared_bytes > memory.arena_bytes) {
+    summary += fmt::format(" Without reuse it would be {}.", format_bytes(memory.unshared_bytes));
+  }
+  drawing.text("summary", kMargin, kMargin + 32, summary);
 }
 
 void draw_legend(Drawing& drawing, double baseline) {

@@ -29,14 +29,16 @@ function drawLabel({ surface, left, right }, buffer, { x, y, width, height }) {
   const start = Math.max(x, left) + INSET;
   const room = Math.min(x + width, right) - INSET - start;
   const middle = y + Math.min(height / 2, LINE);
-  const taken = surface.text(buffer.name, start, middle, { room });
+  const taken = surface.text(buffer.name, start, middle, { room, isName: true });
   const size = formatBytes(buffer.bytes);
   const sizeWidth = surface.measure(size);
   if (height < 3 * LINE) {
     const fits = taken + INSET + sizeWidth <= room;
     if (fits) surface.text(size, start + room, middle, { paint: "quiet", align: "right" });
   } else if (sizeWidth <= room) {
-    surface.text(size, start, taken > 0 ? middle + LINE : middle, { paint: "quiet" });
+    const typed = buffer.type ? `${size} · ${buffer.type}` : size;
+    const text = surface.measure(typed) <= room ? typed : size;
+    surface.text(text, start, taken > 0 ? middle + LINE : middle, { paint: "quiet" });
   }
 }
 
@@ -44,12 +46,12 @@ function drawLabel({ surface, left, right }, buffer, { x, y, width, height }) {
 function drawBlock(chart, buffer, block) {
   const { surface, steps } = chart;
   const { x, y, width, height } = block;
+  // One pixel is left as a seam between neighbours, where it can be spared.
   if (Math.min(width, height) < SMALLEST_EDGED) {
-    surface.box(`${buffer.kind}-edge`, x, y, width > SMALLEST_EDGED ? width - 1 : width, height);
+    const [across, down] = [width, height].map((size) => (size > 2 ? size - 1 : size));
+    surface.box(`${buffer.kind}-edge`, x, y + height - down, across, down);
     return;
   }
-
-  // One pixel is left as a seam between neighbours.
   surface.box(buffer.kind, x, y + 1, width - 1, height - 1);
   surface.frame(`${buffer.kind}-edge`, 1, x + 0.5, y + 1.5, width - 2, height - 2);
   const marked = steps.scale >= SMALLEST_EDGED && height >= LINE + 2 * WRITE_MARK;
@@ -97,7 +99,6 @@ export function drawBlocks(chart, arena) {
     const chosen = focus.selected instanceof ArenaBuffer && chart.block(focus.selected);
     if (chosen) surface.box("wash", left, chosen.y, width, chosen.height);
 
-    surface.dashes("bound", left, chart.right, chart.offsets.pixel(arena.lower_bound) - 1);
     for (const dimmed of [true, false]) {
       surface.dim(dimmed);
       drawBuffers(
@@ -105,6 +106,7 @@ export function drawBlocks(chart, arena) {
         arena.buffers.filter((buffer) => focus.dims(buffer) === dimmed),
       );
     }
+    surface.dashes("bound", left, chart.right, chart.offsets.pixel(arena.lower_bound) - 2);
     drawFrames(chart, focus.hovered, "faint");
     drawFrames(chart, focus.selected, "accent");
   });

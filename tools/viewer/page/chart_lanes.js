@@ -1,11 +1,14 @@
 // Draws the lanes above and below the memory chart's blocks, which say one thing of each step.
 
 import { INSET, LINE, NARROWEST_LABEL } from "./chart.js";
-import { formatBytes } from "./format.js";
+import { formatBytes, formatSteps } from "./format.js";
 import { Step } from "./plan.js";
 
 /** @import { Chart } from "./chart.js" */
 /** @import { LinkedArena } from "./plan.js" */
+
+/** From a line to the middle of the text that stands on it, in pixels. */
+const RISE = 10;
 
 /** The least of 1, 2, 5, 10, 20... that is at least this. @param {number} least */
 function roundStride(least) {
@@ -27,15 +30,22 @@ function drawSweeps(chart) {
       path.lineTo(x + width - 2, y);
       path.lineTo(x + width - 2, y + INSET);
     });
-    if (width < NARROWEST_LABEL) continue;
-    const centred = /** @type {const} */ ({ align: "center", room: width - 2 * INSET });
-    surface.text(sweep.name, x + width / 2, y - 10 - LINE, { ...centred, paint, bold: true });
-    surface.text(sweep.report.reason, x + width / 2, y - 10, { ...centred, paint: "faint" });
+    const centred = /** @type {const} */ ({ align: "center", room: width - INSET });
+    if (surface.measure(sweep.name, { bold: true }) <= centred.room) {
+      surface.text(sweep.name, x + width / 2, y - RISE - LINE, { ...centred, paint, bold: true });
+      surface.text(sweep.report.reason, x + width / 2, y - RISE, { ...centred, paint: "faint" });
+    } else {
+      surface.text(`${sweep.report.band_rows}`, x + width / 2, y - RISE, {
+        ...centred,
+        paint,
+        bold: true,
+      });
+    }
   }
 }
 
 /** @param {Chart} chart @param {LinkedArena} arena */
-function drawLiveBytes(chart, { live_bytes, lower_bound, peak_step }) {
+function drawLiveBytes(chart, { live_bytes, lower_bound, peak }) {
   const { surface, steps, left, right } = chart;
   const { top, bottom } = chart.live;
 
@@ -56,14 +66,14 @@ function drawLiveBytes(chart, { live_bytes, lower_bound, peak_step }) {
   surface.context.fill();
   surface.dashes("bound", left, right, top);
 
-  const x = steps.pixel(peak_step + 0.5);
+  const x = steps.pixel((peak.first + peak.last + 1) / 2);
   const side = x < (left + right) / 2 ? 1 : -1;
   surface.dot("paper", x, top, 5.5);
   surface.dot("bound", x, top, 4);
   surface.text(
-    `peak ${formatBytes(lower_bound)} at step ${peak_step}`,
+    `peak ${formatBytes(lower_bound)} at ${formatSteps(peak)}`,
     x + INSET * side,
-    top - 11,
+    top - RISE,
     {
       paint: "bound",
       bold: true,
@@ -119,6 +129,7 @@ export function drawLanes(chart) {
     }
   });
   drawStepNumbers(chart, costs.bottom + LINE);
+  if (focus.plan.sweeps.length > 0) chart.caption("band rows", chart.sweepsBottom - INSET - RISE);
   if (focus.arena) chart.caption("live bytes", (live.top + live.bottom) / 2);
   chart.caption(focus.plan.timed ? "time" : "arithmetic", (costs.top + costs.bottom) / 2);
   chart.caption("step", costs.bottom + LINE);

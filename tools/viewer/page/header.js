@@ -24,7 +24,8 @@ export function showHeader({ title, machine, excess, plan: { memory } }, plan) {
     figure("Total", formatBytes(memory.total_bytes)),
     figure("Weights", formatBytes(memory.weights_bytes)),
     figure("Arena", formatBytes(memory.arena_bytes), excess),
-    figure("Arena without reuse", formatBytes(memory.unshared_bytes)),
+    memory.unshared_bytes > memory.arena_bytes &&
+      figure("Arena without reuse", formatBytes(memory.unshared_bytes)),
     memory.device_bytes > 0 && figure("On the device", formatBytes(memory.device_bytes)),
     plan.timed && figure("Time in steps", formatTime(plan.totalCost)),
   ]);

@@ -118,7 +118,7 @@ export class Inspector {
       arena &&
         facts({
           Size: formatBytes(arena.bytes),
-          "Lower bound": `${formatBytes(arena.lower_bound)}, at step ${arena.peak_step}`,
+          "Lower bound": `${formatBytes(arena.lower_bound)}, at ${formatSteps(arena.peak)}`,
           Buffers: formatCount(arena.buffers.length),
         }),
       this.#links("Alive at the peak", bySize(alive)),
@@ -164,7 +164,6 @@ export class Inspector {
   /** @param {ArenaBuffer} buffer */
   #buffer(buffer) {
     const { tensors } = buffer;
-    const own = tensors.find(({ name }) => name === buffer.name) ?? tensors[0];
     const others = this.plan.buffers.filter((other) => buffer.sharesBytesWith(other));
     const gap = (/** @type {ArenaBuffer} */ { first, last }) =>
       Math.max(first - buffer.last, buffer.first - last);
@@ -173,7 +172,7 @@ export class Inspector {
     return [
       ...heading(kickers[buffer.kind], buffer),
       facts({
-        [buffer.kind === "rolling" ? "Some rows of" : "Tensor"]: own?.type,
+        [buffer.kind === "rolling" ? "Some rows of" : "Tensor"]: buffer.type,
         Size: formatBytes(buffer.bytes),
         Bytes: `${formatCount(buffer.offset)} to ${formatCount(buffer.end)}`,
         Arena: buffer.group,

@@ -19,7 +19,7 @@ const TALLEST_ROW = 40;
 const TWO_LINE_ROW = 32;
 const ONE_LINE_ROW = 14;
 const FIRST_TRACK = 26;
-const TRACK_SPACING = 16;
+const TRACK_SPACING = 14;
 const SCROLLBAR = 14;
 const SHORTEST_THUMB = 24;
 
@@ -166,7 +166,11 @@ export class NetworkView {
     const title = isStep ? item.report.op : "input";
     const after =
       left + surface.text(title, left, top, { bold: true, size: 12, room: right - left }) + 6;
-    surface.text(item.name, after, top, { size: 12, room: right - asideWidth - 8 - after });
+    surface.text(item.name, after, top, {
+      size: 12,
+      isName: true,
+      room: right - asideWidth - 8 - after,
+    });
     if (!twoLines) return;
     const detail = isStep ? `${item.report.method} · ${tensor.detail}` : tensor.type;
     surface.text(detail, left, y + 8, { paint: "faint", room: right - left });

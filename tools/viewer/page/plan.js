@@ -58,6 +58,11 @@ export class ArenaBuffer {
     return `${this.kind} · ${formatBytes(this.bytes)} · ${formatSteps(this)}`;
   }
 
+  /** That of the tensor that it is named after. Scratch has none. */
+  get type() {
+    return (this.tensors.find(({ name }) => name === this.name) ?? this.tensors[0])?.type;
+  }
+
   /** @returns {ArenaBuffer[]} */
   get buffers() {
     return [this];
@@ -145,6 +150,7 @@ export class Plan {
     this.sweeps = plan.sweeps.map((report) => new Sweep(report, this.steps));
     this.arenas = arenas.map((arena) => ({
       ...arena,
+      peak: this.steps[arena.peak_step].sweep ?? { first: arena.peak_step, last: arena.peak_step },
       buffers: arena.buffers.map((index) => this.buffers[index]),
     }));
 

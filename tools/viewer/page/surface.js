@@ -12,13 +12,14 @@
  * @property {CanvasTextAlign} [align]
  * @property {boolean} [bold]
  * @property {number} [size]
- * @property {number} [room] Longer text loses its middle.
+ * @property {number} [room] Longer text is cut short.
+ * @property {boolean} [isName] Names often differ only at the end, so they lose their middle.
  */
 
 /** The opacity of what the selection does not touch. */
 const DIMMED = 0.4;
 
-/** Fewer characters of a name say nothing. */
+/** Fewer characters say nothing. */
 const SHORTEST_LABEL = 7;
 
 export class Surface {
@@ -134,13 +135,14 @@ export class Surface {
    * Returns the width of what was drawn, which may be nothing.
    * @param {string} text @param {number} x @param {number} y @param {Lettering} lettering
    */
-  text(text, x, y, { paint = "ink", align = "left", room = Infinity, ...face } = {}) {
+  text(text, x, y, { paint = "ink", align = "left", room = Infinity, isName, ...face } = {}) {
     let shown = text;
     let width = this.measure(text, face);
     for (let kept = text.length; width > room; width = this.measure(shown, face)) {
       kept = Math.min(kept - 1, Math.floor((kept * room) / width));
       if (kept < SHORTEST_LABEL) return 0;
-      shown = `${text.slice(0, Math.ceil(kept / 2))}…${text.slice(-Math.floor(kept / 2))}`;
+      const tail = isName ? Math.floor((kept - SHORTEST_LABEL) / 2) : 0;
+      shown = `${text.slice(0, kept - tail).trimEnd()}…${text.slice(text.length - tail)}`;
     }
     this.use(paint);
     this.context.textAlign = align;
