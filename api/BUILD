@@ -11,7 +11,10 @@ cc_library(
 
 cc_library(
     name = "inlay",
-    srcs = glob(["*.cc"]),
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     implementation_deps = [
         "//base",
         "//frontends/dsl",
@@ -24,6 +27,7 @@ cc_library(
         "//ops/reference",
         "//runtime:executor",
         "//runtime/memory:packing",
+        "//runtime/memory:shared_arena",
         "//runtime/planner",
     ],
     visibility = ["//visibility:public"],

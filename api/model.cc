@@ -4,6 +4,8 @@
 #include <string_view>
 #include <utility>
 
+#include "api/inner_tensors.h"
+#include "api/plan_origin.h"
 #include "base/fail.h"
 #include "frontends/native/native.h"
 #include "frontends/onnx/onnx.h"
@@ -16,12 +18,6 @@
 namespace inlay {
 
 struct Model::State {
-  // Constants are folded once here, so that all plans share the weights that come of it.
-  explicit State(const graph::Graph& read)
-      : graph(graph::fold_constants(read, ops::reference::evaluate)) {
-    release_pages();
-  }
-
   // Reading and planning touch the small constants, and page in their neighbours with them.
   void release_pages() const {
     for (const graph::Value& value : graph.values()) {
@@ -57,7 +53,13 @@ graph::Graph read(const Bytes& bytes, const std::optional<fs::path>& path) {
 
 }  // namespace
 
-Model::Model(const graph::Graph& graph) : state_(std::make_shared<State>(graph)) {}
+// Constants are folded once here, so that all plans share the weights that come of it.
+Model::Model(const graph::Graph& graph)
+    : Model(State{graph::fold_constants(graph, ops::reference::evaluate)}) {
+  state_->release_pages();
+}
+
+Model::Model(State state) : state_(std::make_shared<State>(std::move(state))) {}
 
 Model Model::load(const fs::path& path) {
   const Bytes bytes = Bytes::map(path);
@@ -77,6 +79,14 @@ void Model::save(const fs::path& path) const {
 std::vector<TensorInfo> Model::inputs() const { return graph::inputs_of(state_->graph); }
 std::vector<TensorInfo> Model::outputs() const { return graph::outputs_of(state_->graph); }
 
+std::vector<TensorInfo> Model::tensors() const { return inner_tensors(state_->graph); }
+
+Model Model::with_outputs(const std::vector<std::string>& names) const {
+  require(!names.empty(), "a model needs at least one output");
+  const graph::Graph& graph = state_->graph;
+  return Model(State{graph::with_outputs(graph, find_tensors(graph, names)), state_->weight_cache});
+}
+
 ModelSummary Model::summary() const {
   ModelSummary summary = {state_->graph.name()};
   for (const graph::Node& node : state_->graph.nodes()) {
@@ -92,7 +102,8 @@ ModelSummary Model::summary() const {
 
 Plan Model::plan(const PlanOptions& options) const {
   Plan plan(std::make_shared<runtime::Program>(
-      runtime::plan(state_->graph, options, state_->weight_cache)));
+                runtime::plan(state_->graph, options, state_->weight_cache)),
+            {*this, options});
   state_->release_pages();
   return plan;
 }

@@ -4,3 +4,9 @@ cc_binary(
     copts = ["-march=native"],
     deps = ["@deps//:highway"],
 )
+
+cc_binary(
+    name = "replan",
+    srcs = ["replan.cc"],
+    deps = ["//api:inlay"],
+)

@@ -32,3 +32,11 @@ cc_library(
     ],
     deps = ["//ops:method"],
 )
+
+cc_library(
+    name = "shared_arena",
+    srcs = ["shared_arena.cc"],
+    hdrs = ["shared_arena.h"],
+    visibility = ["//api:__pkg__"],
+    deps = [":storage"],
+)

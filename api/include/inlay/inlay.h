@@ -11,6 +11,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "inlay/arena.h"
 #include "inlay/device_tensor.h"
 #include "inlay/devices.h"
 #include "inlay/error.h"

@@ -32,8 +32,8 @@ struct ModelSummary {
 // Thread-safe.
 class Model {
  public:
-  // Reads .inlay, its JSON form, or ONNX. The file is mapped: while the model lives it may be
-  // replaced or deleted, but not rewritten in place.
+  // Reads .inlay, its JSON form, ONNX or TFLite. The file is mapped: while the model lives it may
+  // be replaced or deleted, but not rewritten in place.
   static Model load(const std::filesystem::path& path);
 
   // The same from memory, which is copied.
@@ -46,6 +46,13 @@ class Model {
   std::vector<TensorInfo> outputs() const;
   ModelSummary summary() const;
 
+  // Every tensor that the model computes, in order.
+  std::vector<TensorInfo> tensors() const;
+
+  // The part of the model that computes these, as its outputs. Each name is an output's, a tensor's
+  // or a node's. The two models share their weights.
+  Model with_outputs(const std::vector<std::string>& names) const;
+
   // Checks the model against concrete shapes and decides how to run it. Allocates no tensors.
   Plan plan(const PlanOptions& options = {}) const;
 
@@ -53,6 +60,7 @@ class Model {
   friend class Net;
   struct State;
   explicit Model(const graph::Graph& graph);
+  explicit Model(State state);
 
   std::shared_ptr<const State> state_;
 };

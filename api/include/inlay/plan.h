@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -23,13 +24,18 @@ class Plan {
 
   const PlanReport& report() const;
 
+  // How large an Arena must be: the part of MemoryReport::arena_bytes that is in host memory.
+  int64_t arena_bytes() const;
+
  private:
   friend class DeviceTensor;
   friend class Model;
-  friend class Session;
-  explicit Plan(std::shared_ptr<const runtime::Program> program);
+  friend class PlanCache;
+  struct Origin;
+  Plan(std::shared_ptr<const runtime::Program> program, Origin origin);
 
   std::shared_ptr<const runtime::Program> program_;
+  std::shared_ptr<const Origin> origin_;
 };
 
 }  // namespace inlay
