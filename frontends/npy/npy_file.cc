@@ -12,6 +12,7 @@
 
 #include "base/bytes.h"
 #include "base/fail.h"
+#include "frontends/npy/zip.h"
 
 namespace inlay {
 namespace {
@@ -23,6 +24,8 @@ constexpr int64_t kChunkElements = 65536;
 
 // NumPy pads the header so that the elements start at a multiple of this.
 constexpr size_t kHeaderAlignment = 64;
+
+constexpr std::string_view kExtension = ".npy";
 
 struct TypeCode {
   DType dtype;
@@ -43,26 +46,30 @@ std::string_view skip(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
-// The next `size` bytes at `offset`, which moves past them.
-Bytes take(const Bytes& file, uint64_t& offset, uint64_t size) {
-  require(offset + size <= file.size(), "the file is truncated: it has {} bytes, and needs {}",
-          file.size(), offset + size);
-  return file.slice(std::exchange(offset, offset + size), size);
+zip::Member find_array(const Bytes& file, const std::optional<std::string>& array) {
+  if (!array) return {.stored = file, .size = file.size()};
+  for (zip::Member& member : zip::members_of(file)) {
+    if (member.name == *array + std::string(kExtension)) return std::move(member);
+  }
+  fail(ErrorCode::invalid, "there is no such array");
 }
 
-std::string text_of(const Bytes& bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+std::string take_text(zip::Reader& reader, uint64_t size) {
+  reader.expect(size);
+  std::string text(size, '\0');
+  reader.read(std::as_writable_bytes(std::span(text)));
+  return text;
 }
 
-std::string take_dictionary(const Bytes& file, uint64_t& offset) {
-  const std::string preamble = text_of(take(file, offset, NpyFile::kSignature.size() + 2));
+std::string take_dictionary(zip::Reader& reader) {
+  const std::string preamble = take_text(reader, NpyFile::kSignature.size() + 2);
   require(preamble.starts_with(NpyFile::kSignature), "this is not a .npy file");
   const int version = static_cast<uint8_t>(preamble[NpyFile::kSignature.size()]);
   require(version >= 1 && version <= 3, ".npy version {} is unknown; 1 to 3 are read", version);
-  const Bytes field = take(file, offset, version == 1 ? 2 : 4);
+  const std::string field = take_text(reader, version == 1 ? 2 : 4);
   uint32_t length = 0;
   std::memcpy(&length, field.data(), field.size());
-  std::string dictionary = text_of(take(file, offset, length));
+  std::string dictionary = take_text(reader, length);
   std::ranges::replace(dictionary, '"', '\'');
   return dictionary;
 }
@@ -92,14 +99,15 @@ Sizes parse_tuple(std::string_view text) {
   return sizes;
 }
 
-// Visits the elements of a row-major tensor in Fortran's order, the first axis fastest.
-class FortranWalk {
+// Gives the row-major offsets of an array's elements, in the order that the file has them.
+class Walk {
  public:
-  explicit FortranWalk(const Sizes& sizes) : axes_(sizes.size()) {
+  Walk(const Sizes& sizes, bool fortran_order) {
     int64_t stride = 1;
     for (size_t axis = sizes.size(); axis-- > 0; stride *= sizes[axis]) {
-      axes_[axis] = {.size = sizes[axis], .stride = stride};
+      axes_.push_back({.size = sizes[axis], .stride = stride});
     }
+    if (fortran_order) std::ranges::reverse(axes_);
   }
 
   int64_t next_offset() {
@@ -120,7 +128,7 @@ class FortranWalk {
     int64_t index = 0;
   };
 
-  std::vector<Axis> axes_;
+  std::vector<Axis> axes_;  // The fastest first.
   int64_t offset_ = 0;
 };
 
@@ -130,25 +138,38 @@ void swap_byte_order(std::span<std::byte> elements, size_t element_size) {
   }
 }
 
-// Rounds doubles to floats, which end up in the first half of the same bytes.
-void narrow_doubles(std::span<std::byte> elements) {
-  for (size_t i = 0; i < elements.size() / sizeof(double); ++i) {
-    double wide = 0;
-    std::memcpy(&wide, &elements[i * sizeof wide], sizeof wide);
-    const auto narrow = static_cast<float>(wide);
-    std::memcpy(&elements[i * sizeof narrow], &narrow, sizeof narrow);
-  }
+template <class T>
+double load_as(const std::byte* element) {
+  T value;
+  std::memcpy(&value, element, sizeof value);
+  return value;
 }
 
 }  // namespace
 
-NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
+NpyFile::NpyFile(std::filesystem::path path, std::optional<std::string> array)
+    : path_(std::move(path)), array_(std::move(array)) {
   const Bytes file = Bytes::map(path_);
-  in_context(path_.string(), [&] {
-    parse(take_dictionary(file, offset_));
-    uint64_t end = offset_;
-    take(file, end, element_count(sizes_) * size_of(dtype_));
+  in_context(name(), [&] {
+    zip::Reader reader(find_array(file, array_));
+    parse(take_dictionary(reader));
+    reader.expect(element_count(sizes_) * size_of(dtype_));
   });
+}
+
+std::vector<std::string> NpyFile::arrays_in(const std::filesystem::path& path) {
+  const Bytes file = Bytes::map(path);
+  std::vector<std::string> names;
+  for (const zip::Member& member :
+       in_context(path.string(), [&] { return zip::members_of(file); })) {
+    if (!member.name.ends_with(kExtension)) continue;
+    names.push_back(member.name.substr(0, member.name.size() - kExtension.size()));
+  }
+  return names;
+}
+
+std::string NpyFile::name() const {
+  return array_ ? fmt::format("{}, array '{}'", path_.string(), *array_) : path_.string();
 }
 
 void NpyFile::parse(std::string_view dictionary) {
@@ -165,31 +186,56 @@ void NpyFile::parse(std::string_view dictionary) {
   sizes_ = parse_tuple(find_value(dictionary, "shape"));
 }
 
+void NpyFile::read_chunks(const std::function<void(std::span<const std::byte>)>& take) const {
+  const Bytes file = Bytes::map(path_);
+  in_context(name(), [&] {
+    zip::Reader reader(find_array(file, array_));
+    take_dictionary(reader);
+    std::vector<std::byte> chunk;
+    for (int64_t left = element_count(sizes_); left > 0; left -= kChunkElements) {
+      chunk.resize(std::min(left, kChunkElements) * size_of(dtype_));
+      reader.read(chunk);
+      if (big_endian_) swap_byte_order(chunk, size_of(dtype_));
+      take(chunk);
+    }
+  });
+}
+
 void NpyFile::read(OutputView into) const {
   require(readable_as(into.dtype) && into.count == element_count(sizes_),
-          "{}: it holds {} {}, which cannot be read into {} elements of {}", path_.string(),
+          "{}: it holds {} {}, which cannot be read into {} elements of {}", name(),
           to_string(dtype_), to_string(sizes_), into.count, to_string(into.dtype));
-  const Bytes file = Bytes::map(path_);
   auto* elements = static_cast<std::byte*>(into.data);
-  const int64_t stored_size = size_of(dtype_);
-  const int64_t size = size_of(into.dtype);
-  FortranWalk walk(sizes_);
-  std::vector<std::byte> chunk;
-  for (int64_t first = 0; first < into.count; first += kChunkElements) {
-    const int64_t length = std::min(kChunkElements, into.count - first);
-    const Bytes stored = file.slice(offset_ + first * stored_size, length * stored_size);
-    chunk.assign(stored.data(), stored.data() + stored.size());
-    stored.release_pages();
-    if (big_endian_) swap_byte_order(chunk, stored_size);
-    if (dtype_ != into.dtype) narrow_doubles(chunk);
-    if (fortran_order_) {
-      for (int64_t i = 0; i < length; ++i) {
-        std::copy_n(&chunk[i * size], size, elements + walk.next_offset() * size);
+  if (into.dtype != dtype_) {
+    read_floats([&](int64_t index, double value) {
+      static_cast<float*>(into.data)[index] = static_cast<float>(value);
+    });
+  } else if (fortran_order_) {
+    const int64_t size = size_of(dtype_);
+    Walk walk(sizes_, fortran_order_);
+    read_chunks([&](std::span<const std::byte> chunk) {
+      for (size_t i = 0; i < chunk.size(); i += size) {
+        std::copy_n(&chunk[i], size, elements + walk.next_offset() * size);
       }
-    } else {
-      std::copy_n(chunk.data(), length * size, elements + first * size);
-    }
+    });
+  } else {
+    read_chunks([&](std::span<const std::byte> chunk) {
+      elements = std::ranges::copy(chunk, elements).out;
+    });
   }
+}
+
+void NpyFile::read_floats(const std::function<void(int64_t index, double value)>& take) const {
+  require(dtype_ == DType::f16 || dtype_ == DType::f32 || dtype_ == DType::f64,
+          "{}: it holds {}, not floats", name(), to_string(dtype_));
+  const auto load = dtype_ == DType::f16   ? load_as<_Float16>
+                    : dtype_ == DType::f32 ? load_as<float>
+                                           : load_as<double>;
+  const int64_t size = size_of(dtype_);
+  Walk walk(sizes_, fortran_order_);
+  read_chunks([&](std::span<const std::byte> chunk) {
+    for (size_t i = 0; i < chunk.size(); i += size) take(walk.next_offset(), load(&chunk[i]));
+  });
 }
 
 std::string NpyFile::header(const TensorType& type) {

@@ -66,7 +66,8 @@ TEST_CASE("an array reads the same in every order, byte order and format version
 
 TEST_CASE("an array of each type is written and read back") {
   for (const DType dtype : {DType::f16, DType::u8, DType::i8, DType::i16, DType::i32}) {
-    const Tensor tensor = make_tensor({3}, {0, 7, 100}).converted({dtype});
+    Tensor tensor(dtype, {3});
+    for (int i = 0; i < 3; ++i) tensor.set_value(i, 50 * i);
     const Tensor copy = cli::read_tensor(write_tensor("typed.npy", tensor), {.type = {dtype}}, {});
     CHECK(copy.type() == TensorType{dtype, {3}});
     CHECK(copy.value(2) == 100);

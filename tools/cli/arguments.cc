@@ -21,21 +21,6 @@ std::string list_names(std::span<const TensorInfo> tensors) {
   return tensors.empty() ? "none" : names;
 }
 
-// The tensor with the longest name that `argument` starts with, followed by '='.
-const TensorInfo* find_named(std::string_view argument, std::span<const TensorInfo> tensors) {
-  const TensorInfo* found = nullptr;
-  for (const TensorInfo& tensor : tensors) {
-    if (!argument.starts_with(tensor.name + '=')) continue;
-    if (found == nullptr || tensor.name.size() > found->name.size()) found = &tensor;
-  }
-  return found;
-}
-
-bool is_plausible_path(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return exists(path, ignored) || exists(path.parent_path(), ignored);
-}
-
 // The numbers between `separator`s, or an empty list if any part is something else.
 template <class Number>
 std::vector<Number> split_numbers(std::string_view text, char separator) {
@@ -65,6 +50,24 @@ constexpr auto kUnits = std::to_array<Unit>({{""},
 
 }  // namespace
 
+const TensorInfo* find_named(std::string_view argument, std::span<const TensorInfo> tensors) {
+  const TensorInfo* found = nullptr;
+  for (const TensorInfo& tensor : tensors) {
+    if (!argument.starts_with(tensor.name + '=')) continue;
+    if (found == nullptr || tensor.name.size() > found->name.size()) found = &tensor;
+  }
+  return found;
+}
+
+std::optional<std::string> stray_name(const std::string& argument) {
+  const size_t equals = argument.find('=');
+  const std::filesystem::path path = argument;
+  std::error_code ignored;
+  const bool is_path = exists(path, ignored) || exists(path.parent_path(), ignored);
+  if (equals == std::string::npos || is_path) return std::nullopt;
+  return argument.substr(0, equals);
+}
+
 Bindings bind_arguments(std::span<const std::string> arguments, std::span<const TensorInfo> tensors,
                         std::string_view role) {
   Bindings bindings(tensors.size());
@@ -74,11 +77,9 @@ Bindings bind_arguments(std::span<const std::string> arguments, std::span<const 
       std::optional<std::string>& binding = bindings[tensor - tensors.data()];
       if (binding) refuse("{} '{}' is given twice", role, tensor->name);
       binding = argument.substr(tensor->name.size() + 1);
-    } else if (const size_t equals = argument.find('=');
-               equals != std::string::npos && !is_plausible_path(argument)) {
+    } else if (const std::optional<std::string> name = stray_name(argument)) {
       const bool like_a_file = std::filesystem::path(argument).has_extension();
-      refuse("the model has no {} '{}'; it has {}{}", role, argument.substr(0, equals),
-             list_names(tensors),
+      refuse("the model has no {} '{}'; it has {}{}", role, *name, list_names(tensors),
              like_a_file ? ". If the '=' is part of a path, start the path with ./" : "");
     } else {
       unnamed.push_back(argument);

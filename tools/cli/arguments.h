@@ -24,6 +24,12 @@ using Bindings = std::vector<std::optional<std::string>>;
 Bindings bind_arguments(std::span<const std::string> arguments, std::span<const TensorInfo> tensors,
                         std::string_view role);
 
+// The tensor with the longest name that `argument` starts with, followed by '='. Or null.
+const TensorInfo* find_named(std::string_view argument, std::span<const TensorInfo> tensors);
+
+// What stands before the '=' of an argument that is not a path.
+std::optional<std::string> stray_name(const std::string& argument);
+
 // "1x3x640x640", or "scalar".
 Sizes parse_sizes(std::string_view text);
 

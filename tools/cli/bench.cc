@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <fstream>
 #include <optional>
-#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,31 +26,6 @@ int64_t process_bytes(std::string_view label) {
     if (line.starts_with(label)) return std::stoll(line.substr(label.size())) * 1024;
   }
   return 0;
-}
-
-// The same values each time: floats in [0, 1) and any 8-bit integer. Other types, which may be
-// indices, are zero.
-Tensor seeded_tensor(const TensorType& type) {
-  Tensor tensor(type);
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
-  if (is_floating(type.dtype)) {
-    std::uniform_real_distribution<float> unit;
-    for (int64_t i = 0, end = tensor.count(); i < end; ++i) tensor.set_value(i, unit(random));
-  } else if (type.dtype == DType::i8 || type.dtype == DType::u8) {
-    std::ranges::generate(tensor.elements<uint8_t>(), random);
-  } else {
-    std::ranges::fill(tensor.elements<uint8_t>(), 0);
-  }
-  return tensor;
-}
-
-std::vector<Tensor> seed_missing(GivenInputs& given, const Plan& plan) {
-  std::vector<Tensor> tensors;
-  for (size_t i = 0; i < given.tensors.size(); ++i) {
-    std::optional<Tensor>& tensor = given.tensors[i];
-    tensors.push_back(tensor ? std::move(*tensor) : seeded_tensor(plan.inputs()[i].type));
-  }
-  return tensors;
 }
 
 Milliseconds median(std::vector<Milliseconds> times) {
@@ -132,11 +106,11 @@ BenchReport bench(const Request& request) {
   given.planning.opencl.profile = time_steps;
   const Plan plan =
       timeline.time("plan", report.planning, [&] { return model.plan(given.planning); });
-  std::vector<Tensor> inputs = seed_missing(given, plan);
+  const std::vector<Tensor> inputs = seed_missing(given, plan);
+  Session session(plan);
   Workload workload = timeline.time("prepare", report.prepare, [&] {
-    Workload prepared(plan, std::move(inputs), given.planning.opencl);
-    prepared.session().prepare();
-    return prepared;
+    session.prepare();
+    return Workload(session, inputs, given.planning.opencl);
   });
 
   report.first_run = timeline.time_run("first run", workload, {});

@@ -88,7 +88,9 @@ Options add_command(CLI::App& app, Invocation& invocation, const std::string& na
   subcommand->callback([&invocation, command] {
     invocation.perform = [command](const Invocation& parsed) {
       const Report report = command(parsed.request);
-      return parsed.json ? to_json(report) : to_text(report);
+      Outcome outcome = {parsed.json ? to_json(report) : to_text(report)};
+      if constexpr (requires { report.failure; }) outcome.failure = report.failure;
+      return outcome;
     };
   });
   const Options options(subcommand);
@@ -167,7 +169,7 @@ void add_planned_model(const Options& options, Request& request) {
 
 void add_inputs(const Options& options, Request& request) {
   PixelFormat& format = request.reading.format;
-  options.files("-i,--input", "Inputs: .npy, PNG or JPEG", request.inputs);
+  options.files("-i,--input", "Inputs: .npy, .npz, PNG or JPEG", request.inputs);
   options.flag("--quantize", "Quantise a .npy of floats for a quantised input",
                request.reading.quantize);
   options.flag("--resize", "Stretch a picture to the size that its input takes",
@@ -185,7 +187,12 @@ void add_inputs(const Options& options, Request& request) {
 }
 
 void add_outputs(const Options& options, Request& request) {
-  options.files("-o,--output", "Outputs: .npy, .png, .jpg or .jpeg", request.outputs)->required();
+  options.files("-o,--output",
+                "Outputs or inner tensors: .npy, .npz, .png or .jpg; {} is the input's name",
+                request.outputs);
+  options.count("--top", "Print the first output's highest scores (default with --labels: 5)", 1,
+                request.top);
+  options.path("--labels", "The names of those classes, one on each line", request.labels);
   options.flag("--dequantize", "Write a quantised output's .npy as f32", request.dequantize);
   options.value("--output-scale", "NUMBER", "The scale of output pictures (default: --scale)",
                 [&request](const std::string& text) { request.output_scale = parse_number(text); });
@@ -211,7 +218,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_pictures(options, request, "The plan's page (default: inlay-demo.html, beside the result)");
   add_planning(options, request.planning);
 
-  options = add_command(app, invocation, "run", run, "Run a model once, from files to files");
+  options =
+      add_command(app, invocation, "run", run, "Run a model on each input, from files to files");
   add_planned_model(options, request);
   add_inputs(options, request);
   add_outputs(options, request);
@@ -223,6 +231,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   options = add_command(app, invocation, "inspect", inspect,
                         "Show a model's inputs, outputs, operators and weights");
   add_model(options, request);
+  options.flag("--tensors", "List the inner tensors, which `run -o` can write",
+               request.list_tensors);
 
   options = add_command(app, invocation, "plan", plan,
                         "Show each step's method with its reason, and the memory");
@@ -236,6 +246,16 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   options.flag("--profile", "Time each step", request.profile);
   options.path("--trace", "Write a trace that Perfetto opens", request.trace);
   add_pictures(options, request, "Write the plan's page, with each step's time");
+  add_inputs(options, request);
+
+  options = add_command(app, invocation, "verify", verify,
+                        "Compare each layer with the reference back end");
+  add_planned_model(options, request);
+  options.value("--tolerance", "NUMBER", "As a share of a tensor's largest value (f32: 1e-4)",
+                [&request](const std::string& text) {
+                  if (parse_number(text) < 0) refuse("--tolerance cannot be {}", text);
+                  request.tolerance = parse_number(text);
+                });
   add_inputs(options, request);
 
   options = add_command(app, invocation, "pack", pack, "Place a table of buffers in one arena");
@@ -266,7 +286,7 @@ Invocation parse_command_line(int argc, const char* const* argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    return {.perform = [help = app.help()](const Invocation&) { return help; }};
+    return {.perform = [help = app.help()](const Invocation&) { return Outcome{help}; }};
   } catch (const CLI::ExtrasError&) {
     refuse_usage(
         app, fmt::format("'{}' was not expected", fmt::join(app.remaining(/*recurse=*/true), " ")));

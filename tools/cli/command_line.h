@@ -3,11 +3,17 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "tools/cli/commands.h"
 
 namespace inlay::cli {
+
+struct Outcome {
+  std::string text;  // For standard output.
+  std::optional<Error> failure;
+};
 
 // What the user asked for.
 struct Invocation {
@@ -15,8 +21,7 @@ struct Invocation {
   bool json = false;
   bool verbose = false;
 
-  // Does it, and returns the text for standard output.
-  std::function<std::string(const Invocation&)> perform;
+  std::function<Outcome(const Invocation&)> perform;
 };
 
 // Throws an Error for bad usage. A request for help is an invocation like any other.

@@ -37,6 +37,13 @@ struct Request {
   std::filesystem::path html;
   std::filesystem::path svg;
 
+  // For run.
+  int top = 0;  // How many classes to print; 0 unless asked for.
+  std::filesystem::path labels;
+
+  bool list_tensors = false;        // For inspect.
+  std::optional<double> tolerance;  // For verify; none suits it to the precision.
+
   // For pack.
   std::filesystem::path buffers;
   std::filesystem::path packed;
@@ -55,6 +62,7 @@ ConvertReport convert(const Request& request);
 InspectReport inspect(const Request& request);
 PlannedModel plan(const Request& request);
 BenchReport bench(const Request& request);
+VerifyReport verify(const Request& request);
 PackReport pack(const Request& request);
 DevicesReport devices(const Request& request);
 

@@ -3,13 +3,14 @@
 #include <filesystem>
 #include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "inlay/model.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/files/interrupts.h"
 #include "tools/cli/files/tensor_file.h"
 #include "tools/cli/plan_pictures.h"
+#include "tools/cli/progress_bar.h"
 #include "tools/cli/workload.h"
 
 namespace inlay::cli {
@@ -43,8 +44,10 @@ DemoReport demo(const Request& request) {
       request.html.empty() ? request.upscaled.parent_path() / "inlay-demo.html" : request.html;
   PlanPictures pictures(page, request.svg);
 
-  Workload workload(plan, std::move(inputs), request.planning.opencl);
-  const Milliseconds run_time = workload.run();
+  Session session(plan);
+  Workload workload(session, inputs, request.planning.opencl);
+  const Milliseconds run_time = workload.run(ProgressBar().follow());
+  const DeferInterrupts deferral;
   writer.write(workload.outputs().front());
   pictures.write(plan.report(), {.title = "Demo upscaler"});
   writer.commit();

@@ -33,6 +33,29 @@ Json describe(const WrittenOutput& output) {
   return json;
 }
 
+Json describe(const RankedClass& ranked) {
+  Json json = {{"index", ranked.index}, {"score", ranked.score}};
+  if (!ranked.label.empty()) json["label"] = ranked.label;
+  return json;
+}
+
+Json describe(const Inference& inference) {
+  return {{"input", inference.input},
+          {"run_ms", inference.run_time.count()},
+          {"classes", describe_all<RankedClass>(inference.classes, describe)}};
+}
+
+Json describe(const ComparedTensor& tensor) {
+  Json json = {{"tensor", tensor.name}};
+  if (const auto& step = tensor.step) {
+    json.update({{"name", step->name}, {"op", step->op}, {"method", step->method}});
+  }
+  json.update({{"difference", tensor.difference.relative},
+               {"tolerance", tensor.tolerance},
+               {"agrees", tensor.agrees}});
+  return json;
+}
+
 Json describe(const RunReport& run) {
   return {{"run_ms", run.run_time.count()},
           {"outputs", describe_all<WrittenOutput>(run.outputs, describe)}};
@@ -79,17 +102,23 @@ std::string to_json(const DemoReport& report) {
   return dump(json);
 }
 
-std::string to_json(const RunReport& report) { return dump(describe(report)); }
+std::string to_json(const RunReport& report) {
+  Json json = describe(report);
+  json["runs"] = describe_all<Inference>(report.inferences, describe);
+  return dump(json);
+}
 
 std::string to_json(const ConvertReport& report) { return dump({{"path", report.path}}); }
 
 std::string to_json(const InspectReport& report) {
-  return dump({{"name", report.summary.name},
+  Json json = {{"name", report.summary.name},
                {"inputs", describe_all<TensorInfo>(report.inputs, describe)},
                {"outputs", describe_all<TensorInfo>(report.outputs, describe)},
                {"operators", report.summary.operators},
                {"parameters", report.summary.parameters},
-               {"weights_bytes", report.summary.weights_bytes}});
+               {"weights_bytes", report.summary.weights_bytes}};
+  if (!report.tensors.empty()) json["tensors"] = describe_all<TensorInfo>(report.tensors, describe);
+  return dump(json);
 }
 
 std::string to_json(const PlannedModel& report) {
@@ -116,6 +145,14 @@ std::string to_json(const BenchReport& report) {
                {"memory", describe(report.plan.memory)}};
   if (!report.profile.empty())
     json["profile"] = describe_all<StepProfile>(report.profile, describe);
+  return dump(json);
+}
+
+std::string to_json(const VerifyReport& report) {
+  Json json = {{"agrees", !report.failure}, {"layers", Json::array()}, {"outputs", Json::array()}};
+  for (const ComparedTensor& tensor : report.tensors) {
+    json[tensor.step ? "layers" : "outputs"].push_back(describe(tensor));
+  }
   return dump(json);
 }
 

@@ -16,6 +16,7 @@ std::string to_json(const ConvertReport& report);
 std::string to_json(const InspectReport& report);
 std::string to_json(const PlannedModel& report);
 std::string to_json(const BenchReport& report);
+std::string to_json(const VerifyReport& report);
 std::string to_json(const PackReport& report);
 std::string to_json(const DevicesReport& report);
 

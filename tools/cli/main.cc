@@ -1,7 +1,6 @@
 // The `inlay` program. Every failure ends here, as one message and an exit code.
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -12,6 +11,7 @@
 #include "inlay/error.h"
 #include "inlay/log.h"
 #include "tools/cli/command_line.h"
+#include "tools/cli/files/interrupts.h"
 #include "tools/cli/terminal.h"
 
 namespace inlay::cli {
@@ -23,17 +23,18 @@ void tell(std::string_view message) {
 
 int fail(ErrorCode code, std::string_view message) {
   tell(message);
-  constexpr int kInterrupted = 128 + SIGINT;  // As a shell reports it.
-  return code == ErrorCode::cancelled ? kInterrupted : static_cast<int>(code);
+  return code == ErrorCode::cancelled ? interrupt_code() : static_cast<int>(code);
 }
 
 void perform(const Invocation& invocation) {
   set_log_sink([](LogLevel /*level*/, std::string_view message) { tell(message); },
                invocation.verbose ? LogLevel::debug : LogLevel::warning);
-  const std::string report = invocation.perform(invocation);
+  handle_interrupts();
+  const auto [report, failure] = invocation.perform(invocation);
   if (std::fputs(report.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
+  if (failure) throw Error(*failure);
 }
 
 }  // namespace

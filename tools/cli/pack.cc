@@ -8,6 +8,7 @@
 #include "tools/cli/files/buffer_table.h"
 #include "tools/cli/files/errors.h"
 #include "tools/cli/files/input_file.h"
+#include "tools/cli/files/interrupts.h"
 
 namespace inlay::cli {
 
@@ -17,6 +18,7 @@ PackReport pack(const Request& request) {
   OutputFile file(request.packed);
   const Packing packing = table.problem().solve(request.capacity);
   const std::string text = table.with_offsets(packing.offsets);
+  const DeferInterrupts deferral;
   file.write(std::as_bytes(std::span(text)));
   file.commit();
   return {.path = request.packed, .packing = packing};

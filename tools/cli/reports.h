@@ -1,13 +1,16 @@
 // What the commands find out, as plain data. text_reports.h and json_reports.h print it.
+// A report with a `failure` is printed all the same, and then the program ends with that error.
 
 #pragma once
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "inlay/devices.h"
+#include "inlay/error.h"
 #include "inlay/model.h"
 #include "inlay/packing.h"
 #include "inlay/plan_report.h"
@@ -21,6 +24,7 @@ struct InspectReport {
   ModelSummary summary;
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
+  std::vector<TensorInfo> tensors;  // Empty unless asked for.
 };
 
 struct PlannedModel {
@@ -49,9 +53,44 @@ struct WrittenOutput {
   std::string path;
 };
 
-struct RunReport {
-  std::vector<WrittenOutput> outputs;
+struct RankedClass {
+  int64_t index = 0;
+  double score = 0;
+  std::string label;
+};
+
+struct Inference {
+  std::string input;  // The file that tells it from the others.
   Milliseconds run_time{};
+  std::vector<RankedClass> classes;  // Empty unless asked for.
+};
+
+struct RunReport {
+  std::vector<WrittenOutput> outputs;  // Of all inferences.
+  Milliseconds run_time{};             // Likewise.
+  std::vector<Inference> inferences;
+  std::optional<Error> failure;
+};
+
+// At the element that is furthest off.
+struct Difference {
+  double relative = 0;  // To the largest magnitude that is expected anywhere in the tensor.
+  Sizes position;
+  double actual = 0;
+  double expected = 0;
+};
+
+struct ComparedTensor {
+  std::string name;
+  std::optional<StepReport> step;  // None for an output of the plan as a whole.
+  Difference difference;
+  double tolerance = 0;
+  bool agrees = true;
+};
+
+struct VerifyReport {
+  std::vector<ComparedTensor> tensors;
+  std::optional<Error> failure;
 };
 
 struct DemoReport {

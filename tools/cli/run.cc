@@ -1,17 +1,20 @@
-// `inlay run`: one inference, from files to files.
+// `inlay run`: inferences from files to files, all in one session.
 
-#include <filesystem>
-#include <map>
-#include <set>
-#include <system_error>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
 #include <utility>
 
 #include "inlay/model.h"
-#include "tools/cli/arguments.h"
+#include "tools/cli/classes.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/files/errors.h"
-#include "tools/cli/files/tensor_file.h"
+#include "tools/cli/files/interrupts.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/outputs.h"
+#include "tools/cli/progress_bar.h"
 #include "tools/cli/workload.h"
 
 namespace inlay::cli {
@@ -30,59 +33,87 @@ std::vector<Tensor> require_all(GivenInputs& given, const std::vector<TensorInfo
   return tensors;
 }
 
-void require_distinct(const Bindings& paths) {
-  std::set<std::filesystem::path> seen;
-  for (const std::optional<std::string>& path : paths) {
-    if (!path) continue;
-    std::error_code unreachable;  // Opening the file will say so.
-    const auto file = weakly_canonical(std::filesystem::current_path() / *path, unreachable);
-    if (!unreachable && !seen.insert(file).second) {
-      refuse("{} is given for two outputs; each needs a file of its own", *path);
+class Runner {
+ public:
+  explicit Runner(const Request& request)
+      : request_(request),
+        ranker_(request),
+        model_(with_named_outputs(Model::load(request.model), request)),
+        files_(group_input_files(request, model_.inputs())),
+        paths_(output_paths(request, model_.outputs(), files_)),
+        progress_(files_.size()) {
+    if (request.outputs.empty() && !ranker_.wanted()) {
+      refuse("say where the results go with -o FILE, or print the top classes with --top N");
     }
   }
-}
 
-PixelFormat output_format(const Request& request) {
-  const PixelFormat& input = request.reading.format;
-  return {.order = input.order,
-          .scale = request.output_scale.value_or(input.scale),
-          .mean = request.output_mean,
-          .deviation = request.output_deviation};
-}
+  // Among several, a file that cannot be read or planned for is passed over, and reported last.
+  // Any other failure would only repeat itself.
+  RunReport run_all() && {
+    for (size_t i = 0; i < files_.size(); ++i) {
+      check_interrupt();
+      if (const auto inputs = try_to_load(files_[i])) infer(i, *inputs);
+    }
+    if (!problems_.empty()) {
+      report_.failure.emplace(worst_, fmt::format("{} of {} inputs failed:\n  {}", problems_.size(),
+                                                  files_.size(), fmt::join(problems_, "\n  ")));
+    }
+    return std::move(report_);
+  }
+
+ private:
+  // Reads the inputs, and gives the session their shapes.
+  std::vector<Tensor> load(const InputFiles& files) {
+    GivenInputs given = read_inputs(request_, model_.inputs(), files);
+    std::vector<Tensor> inputs = require_all(given, model_.inputs());
+    const auto plan = [&] {
+      if (!session_) session_.emplace(model_.plan(given.planning));
+      session_->reshape(given.planning.shapes);
+    };
+    files_.size() > 1 ? about_file(files.first, plan) : plan();
+    return inputs;
+  }
+
+  std::optional<std::vector<Tensor>> try_to_load(const InputFiles& files) {
+    try {
+      return load(files);
+    } catch (const Error& error) {
+      if (files_.size() == 1) throw;
+      worst_ = std::max(worst_, error.code());
+      problems_.emplace_back(error.what());
+      return std::nullopt;
+    }
+  }
+
+  void infer(size_t index, const std::vector<Tensor>& inputs) {
+    Session& session = session_.value();
+    const Plan plan = session.plan();
+    ranker_.check(plan.outputs().front());
+    OutputFiles outputs(request_, paths_[index], model_.outputs(), plan);
+
+    Workload workload(session, inputs, request_.planning.opencl);
+    const Milliseconds time = workload.run(progress_.follow(index));
+    const std::vector<Tensor>& results = workload.outputs();
+    std::ranges::move(std::move(outputs).write(results), std::back_inserter(report_.outputs));
+    report_.inferences.push_back({files_[index].first, time, ranker_.rank(results.front())});
+    report_.run_time += time;
+  }
+
+  const Request& request_;
+  Ranker ranker_;
+  Model model_;
+  std::vector<InputFiles> files_;  // For each inference.
+  std::vector<Bindings> paths_;    // Likewise.
+  ProgressBar progress_;
+  std::optional<Session> session_;
+
+  RunReport report_;
+  std::vector<std::string> problems_;
+  ErrorCode worst_ = ErrorCode::system;
+};
 
 }  // namespace
 
-RunReport run(const Request& request) {
-  const Model model = Model::load(request.model);
-  const std::vector<TensorInfo> declared_outputs = model.outputs();
-  const Bindings paths = bind_arguments(request.outputs, declared_outputs, "output");
-  require_distinct(paths);
-
-  GivenInputs given = read_inputs(request, model.inputs());
-  std::vector<Tensor> inputs = require_all(given, model.inputs());
-  const Plan plan = model.plan(given.planning);
-
-  RunReport report;
-  std::map<size_t, TensorWriter> writers;  // By the output's index.
-  for (size_t i = 0; i < paths.size(); ++i) {
-    if (const std::optional<std::string>& path = paths[i]) {
-      TensorInfo output = plan.outputs()[i];
-      if (request.dequantize && output.type.quantization) {
-        output.type = {DType::f32, output.type.shape};
-      }
-      writers.try_emplace(i, *path, output, declared_outputs[i].type.shape, output_format(request));
-      report.outputs.push_back({.tensor = output, .path = *path});
-    }
-  }
-
-  Workload workload(plan, std::move(inputs), request.planning.opencl);
-  report.run_time = workload.run();
-
-  // No file is replaced until all are written.
-  const std::vector<Tensor>& outputs = workload.outputs();
-  for (auto& [index, writer] : writers) writer.write(outputs[index]);
-  for (auto& [index, writer] : writers) writer.commit();
-  return report;
-}
+RunReport run(const Request& request) { return Runner(request).run_all(); }
 
 }  // namespace inlay::cli

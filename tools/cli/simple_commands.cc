@@ -3,6 +3,7 @@
 #include "inlay/model.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/files/errors.h"
+#include "tools/cli/files/interrupts.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/plan_pictures.h"
 
@@ -13,13 +14,18 @@ ConvertReport convert(const Request& request) {
   if (path.extension() != ".inlay" && path.extension() != ".json") {
     refuse("{}: the name must end in .inlay or .json", path.string());
   }
-  Model::load(request.model).save(path);
+  const Model model = Model::load(request.model);
+  const DeferInterrupts deferral;
+  model.save(path);
   return {.path = path};
 }
 
 InspectReport inspect(const Request& request) {
   const Model model = Model::load(request.model);
-  return {.summary = model.summary(), .inputs = model.inputs(), .outputs = model.outputs()};
+  return {.summary = model.summary(),
+          .inputs = model.inputs(),
+          .outputs = model.outputs(),
+          .tensors = request.list_tensors ? model.tensors() : std::vector<TensorInfo>()};
 }
 
 PlannedModel plan(const Request& request) {

@@ -119,11 +119,27 @@ std::string to_text(const DemoReport& report) {
 }
 
 std::string to_text(const RunReport& report) {
+  std::vector<std::string> parts;
+  for (const Inference& inference : report.inferences) {
+    if (inference.classes.empty()) continue;
+    Table classes({right, right, left});
+    for (const auto& [index, score, label] : inference.classes) {
+      classes.add_row({fmt::format("{:.4f}", score), std::to_string(index), label});
+    }
+    parts.push_back(section(printable(inference.input), classes));
+  }
+  if (report.outputs.empty()) return paragraphs(parts);
+
   Table table({left, left, left});
   for (const auto& [tensor, path] : report.outputs) {
     table.add_row({tensor.name, to_string(tensor.type), path});
   }
-  return section(fmt::format("Ran in {}, and wrote", format_time(report.run_time)), table);
+  const size_t runs = report.inferences.size();
+  parts.push_back(
+      section(fmt::format("Ran {}in {}, and wrote", runs > 1 ? fmt::format("{} times ", runs) : "",
+                          format_time(report.run_time)),
+              table));
+  return paragraphs(parts);
 }
 
 std::string to_text(const ConvertReport& report) {
@@ -138,9 +154,11 @@ std::string to_text(const InspectReport& report) {
   model.add_row({"weights", format_bytes(summary.weights_bytes)});
   Table operators({left, right});
   for (const auto& [op, count] : summary.operators) operators.add_row({op, std::to_string(count)});
-  return paragraphs({section("Model", model), section("Inputs", tensor_table(report.inputs)),
-                     section("Outputs", tensor_table(report.outputs)),
-                     section("Operators", operators)});
+  std::vector parts = {section("Model", model), section("Inputs", tensor_table(report.inputs)),
+                       section("Outputs", tensor_table(report.outputs)),
+                       section("Operators", operators)};
+  if (!report.tensors.empty()) parts.push_back(section("Tensors", tensor_table(report.tensors)));
+  return paragraphs(parts);
 }
 
 std::string to_text(const PlanReport& report) {
@@ -177,6 +195,22 @@ std::string to_text(const BenchReport& report) {
   parts.push_back(section(fmt::format("Time ({})", describe_machine(report.plan)), times));
   parts.push_back(section("Memory", memory));
   return paragraphs(parts);
+}
+
+std::string to_text(const VerifyReport& report) {
+  Table layers({right, left, left, left, left});
+  Table outputs({right, left, left});
+  for (const ComparedTensor& tensor : report.tensors) {
+    const std::string difference = fmt::format("{:.1e}", tensor.difference.relative);
+    const std::string verdict = tensor.agrees ? "agrees" : "DIFFERS";
+    if (const auto& step = tensor.step) {
+      layers.add_row({difference, verdict, step->op, step->method, step->name});
+    } else {
+      outputs.add_row({difference, verdict, tensor.name});
+    }
+  }
+  return paragraphs({section("Layers, and their distance from the reference", layers),
+                     section("Outputs of the plan as a whole", outputs)});
 }
 
 std::string to_text(const PackReport& report) {

@@ -16,6 +16,7 @@ std::string to_text(const InspectReport& report);
 std::string to_text(const PlanReport& report);
 std::string to_text(const PlannedModel& report);
 std::string to_text(const BenchReport& report);
+std::string to_text(const VerifyReport& report);
 std::string to_text(const PackReport& report);
 std::string to_text(const DevicesReport& report);
 

@@ -1,13 +1,13 @@
 #include "tools/cli/workload.h"
 
-#include <utility>
-
 namespace inlay::cli {
 
-Workload::Workload(const Plan& plan, std::vector<Tensor> inputs, const OpenClOptions& options)
-    : session_(plan), inputs_(std::move(inputs)) {
+Workload::Workload(Session& session, const std::vector<Tensor>& inputs,
+                   const OpenClOptions& options)
+    : session_(session) {
+  const Plan plan = session.plan();
   for (const TensorInfo& output : plan.outputs()) outputs_.emplace_back(output.type);
-  for (const Tensor& input : inputs_) {
+  for (const Tensor& input : inputs) {
     if (options.inputs_on_device) {
       device_inputs_.emplace_back(plan, input.type()).write(input.as_input());
     }
@@ -21,17 +21,17 @@ Workload::Workload(const Plan& plan, std::vector<Tensor> inputs, const OpenClOpt
   }
 }
 
-const std::vector<Tensor>& Workload::outputs() {
+std::vector<Tensor>& Workload::outputs() {
   for (size_t i = 0; i < device_outputs_.size(); ++i) {
     device_outputs_[i].read(outputs_[i].as_output());
   }
   return outputs_;
 }
 
-Milliseconds Workload::run() {
+Milliseconds Workload::run(const RunOptions& options) {
   session_.prepare();
   const Clock::time_point start = Clock::now();
-  session_.run(input_views_, output_views_);
+  session_.run(input_views_, output_views_, options);
   return Clock::now() - start;
 }
 

@@ -1,4 +1,4 @@
-// A session together with the tensors that it reads and writes.
+// The tensors that a session reads and writes, on the host or on its device.
 
 #pragma once
 
@@ -19,18 +19,18 @@ using Clock = std::chrono::steady_clock;
 
 class Workload {
  public:
-  // `inputs` are in the plan's order, and `options` are those that it was made with.
-  Workload(const Plan& plan, std::vector<Tensor> inputs, const OpenClOptions& options);
+  // The session and the inputs, which are in its plan's order, must outlive this. `options` are
+  // those that the plan was made with.
+  Workload(Session& session, const std::vector<Tensor>& inputs, const OpenClOptions& options);
 
   Session& session() { return session_; }
-  const std::vector<Tensor>& outputs();
+  std::vector<Tensor>& outputs();
 
   // One inference. Returns how long it took, preparation aside.
-  Milliseconds run();
+  Milliseconds run(const RunOptions& options = {});
 
  private:
-  Session session_;
-  std::vector<Tensor> inputs_;
+  Session& session_;
   std::vector<Tensor> outputs_;
   std::vector<DeviceTensor> device_inputs_;
   std::vector<DeviceTensor> device_outputs_;

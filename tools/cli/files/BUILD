@@ -5,6 +5,7 @@ cc_library(
     implementation_deps = [
         "@deps//:jpeg",
         "@deps//:png",
+        "@deps//:zlib",
     ],
     visibility = [
         "//tests/cli:__pkg__",

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace inlay::cli {
 namespace {
@@ -58,21 +59,20 @@ size_t find_orientation(std::string_view exif) {
 
 }  // namespace
 
-Picture turn_upright(Picture stored, std::string_view exif) {
+PixelSink paint_upright(const Canvas& canvas, int64_t height, int64_t width,
+                        std::string_view exif) {
+  check_picture_size(height, width);
   const size_t orientation = find_orientation(exif);
-  if (orientation <= kUpright || orientation > kTurns.size()) return stored;
+  if (orientation <= kUpright || orientation > kTurns.size()) return canvas(height, width);
 
   const Turn turn = kTurns[orientation - 1];
-  const int64_t height = stored.height();
-  const int64_t width = stored.width();
-  Picture upright(turn.transpose ? width : height, turn.transpose ? height : width);
-  for (int64_t y = 0; y < height; ++y) {
-    for (int64_t x = 0; x < width; ++x) {
-      (turn.transpose ? upright.at(x, y) : upright.at(y, x)) =
-          stored.at(turn.mirror_y ? height - 1 - y : y, turn.mirror_x ? width - 1 - x : x);
-    }
-  }
-  return upright;
+  const PixelSink paint = turn.transpose ? canvas(width, height) : canvas(height, width);
+  return [=](int64_t y, int64_t x, const Pixel& pixel) {
+    if (turn.mirror_y) y = height - 1 - y;
+    if (turn.mirror_x) x = width - 1 - x;
+    if (turn.transpose) std::swap(y, x);
+    paint(y, x, pixel);
+  };
 }
 
 }  // namespace inlay::cli

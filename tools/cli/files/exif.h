@@ -2,14 +2,15 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "tools/cli/files/picture.h"
 
 namespace inlay::cli {
 
-// The picture as a viewer shows it. `exif` starts at its byte-order mark; if it is empty, damaged
-// or has no orientation, the picture stays as it is.
-Picture turn_upright(Picture stored, std::string_view exif);
+// Starts a picture of this stored size on `canvas`, turned as a viewer shows it. `exif` starts at
+// its byte-order mark; if it is empty, damaged or has no orientation, the picture stays as it is.
+PixelSink paint_upright(const Canvas& canvas, int64_t height, int64_t width, std::string_view exif);
 
 }  // namespace inlay::cli

@@ -1,35 +1,57 @@
 #include "tools/cli/files/input_file.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 
 #include "tools/cli/files/errors.h"
 
 namespace inlay::cli {
+namespace {
 
-InputFile::InputFile(const std::filesystem::path& path) {
+std::FILE* open_regular(const std::filesystem::path& path) {
   std::error_code error;
-  size_ = std::filesystem::file_size(path, error);
+  std::ignore = std::filesystem::file_size(path, error);  // It fails for a folder or a pipe.
   if (error) refuse("{}", error.message());
-  stream_.open(path, std::ios::binary);
-  if (!stream_) refuse("{}", std::generic_category().message(errno));
+  return std::fopen(path.c_str(), "rbe");
+}
+
+}  // namespace
+
+InputFile::InputFile(std::FILE* opened) : file_(opened) {
+  if (!file_) refuse("{}", std::generic_category().message(errno));
+}
+
+InputFile::InputFile(const std::filesystem::path& path) : InputFile(open_regular(path)) {}
+
+InputFile InputFile::in_memory(std::string_view contents) {
+  return InputFile(fmemopen(const_cast<char*>(contents.data()), contents.size(), "rb"));
 }
 
 bool InputFile::starts_with(std::string_view signature) {
-  const std::string start = read(std::min<uint64_t>(signature.size(), size_ - position_));
-  position_ -= start.size();
-  stream_.seekg(static_cast<std::streamoff>(position_));
+  seek(0, SEEK_SET);
+  const std::string start = read(signature.size());
+  seek(0, SEEK_SET);
   return start == signature;
 }
 
-std::string InputFile::read(uint64_t bytes) {
+std::string InputFile::read(size_t bytes) {
   std::string text(bytes, '\0');
-  if (!stream_.read(text.data(), std::ssize(text))) {
-    throw Error(ErrorCode::system, fmt::format("reading failed after {} bytes", position_));
+  text.resize(std::fread(text.data(), 1, bytes, get()));
+  if (std::ferror(get()) != 0) {
+    throw Error(ErrorCode::system, std::generic_category().message(errno));
   }
-  position_ += bytes;
   return text;
+}
+
+std::string InputFile::read_rest() {
+  std::string text;
+  while (std::feof(get()) == 0) text += read(BUFSIZ);
+  return text;
+}
+
+void InputFile::seek(int64_t offset, int origin) {
+  if (fseeko(get(), offset, origin) != 0) refuse("the file is truncated");
 }
 
 }  // namespace inlay::cli

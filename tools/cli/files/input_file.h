@@ -1,10 +1,12 @@
-// Reading a file from front to back.
+// Reading a file, or bytes that stand for one, through the C library, as the picture libraries do.
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -15,17 +17,28 @@ class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
 
-  // Whether the unread bytes start with `signature`. Consumes nothing.
+  // `contents` must outlive it.
+  static InputFile in_memory(std::string_view contents);
+
+  std::FILE* get() const { return file_.get(); }
+
+  // Whether the file starts with `signature`. It is then at its start.
   bool starts_with(std::string_view signature);
 
-  std::string read_rest() { return read(size_ - position_); }
+  // Fewer, if the file ends first.
+  std::string read(size_t bytes);
+  std::string read_rest();
+
+  void seek(int64_t offset, int origin);  // As fseek does.
 
  private:
-  std::string read(uint64_t bytes);
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
 
-  std::ifstream stream_;
-  uint64_t size_ = 0;
-  uint64_t position_ = 0;
+  explicit InputFile(std::FILE* opened);
+
+  std::unique_ptr<std::FILE, Close> file_;
 };
 
 }  // namespace inlay::cli

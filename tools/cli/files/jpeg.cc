@@ -1,12 +1,13 @@
 #include "tools/cli/files/jpeg.h"
 
-#include <turbojpeg.h>
-
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <utility>
+#include <cstdio>
+#include <span>
 #include <vector>
+
+// It needs <cstdio> first.
+#include <jpeglib.h>
 
 #include "tools/cli/files/errors.h"
 #include "tools/cli/files/exif.h"
@@ -18,28 +19,43 @@ using namespace std::string_view_literals;
 
 // High, and with colour at full resolution: these pictures are results to be examined.
 constexpr int kQuality = 95;
-constexpr int64_t kMaxSide = 65500;
+constexpr int64_t kMaxSide = JPEG_MAX_DIMENSION;
+constexpr int kExifMarker = JPEG_APP0 + 1;
 
-using Codec = std::unique_ptr<void, decltype(&tj3Destroy)>;
-
-void check(const Codec& codec, int status) {
-  if (status != 0) refuse("bad JPEG: {}", tj3GetErrorStr(codec.get()));
+// libjpeg only asks that a handler never return. Exceptions unwind through its frames.
+[[noreturn]] void on_error(j_common_ptr codec) {
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  codec->err->format_message(codec, message.data());
+  refuse("bad JPEG: {}", message.data());
 }
 
-// Walks the segments ahead of the pixels: a marker, a length that counts itself, and a payload.
-std::string_view find_exif(std::string_view contents) {
-  constexpr auto kApp1 = "\xff\xe1"sv;
-  constexpr auto kStartOfScan = "\xff\xda"sv;
-  constexpr auto kExifLabel = "Exif\0\0"sv;
+// A negative level is a warning: something is missing or corrupt.
+void on_message(j_common_ptr codec, int level) {
+  if (level < 0) on_error(codec);
+}
 
-  std::string_view rest = contents.substr(2);
-  while (rest.size() >= 4 && !rest.starts_with(kStartOfScan)) {
-    const size_t length = static_cast<uint8_t>(rest[2]) * 256 + static_cast<uint8_t>(rest[3]);
-    const std::string_view payload = rest.substr(4, length - 2);
-    if (rest.starts_with(kApp1) && payload.starts_with(kExifLabel)) {
-      return payload.substr(kExifLabel.size());
-    }
-    rest.remove_prefix(4 + payload.size());
+// Owns libjpeg's state for one picture.
+template <class State>
+class Codec : public State {
+ public:
+  Codec() : State{} {
+    this->err = jpeg_std_error(&errors_);
+    errors_.error_exit = on_error;
+    errors_.emit_message = on_message;
+  }
+  ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<State*>(this))); }
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+
+ private:
+  jpeg_error_mgr errors_{};
+};
+
+std::string_view find_exif(const jpeg_decompress_struct& decoder) {
+  constexpr auto kLabel = "Exif\0\0"sv;
+  for (jpeg_saved_marker_ptr marker = decoder.marker_list; marker; marker = marker->next) {
+    const std::string_view text(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (text.starts_with(kLabel)) return text.substr(kLabel.size());
   }
   return {};
 }
@@ -59,22 +75,59 @@ Pixel from_cmyk(const Levels& cmyk) {
   return {light(cmyk[0]), light(cmyk[1]), light(cmyk[2]), UINT16_MAX};
 }
 
+// Passes what the encoder makes on to a file, a buffer at a time.
+class Destination : public jpeg_destination_mgr {
+ public:
+  explicit Destination(OutputFile& file) : jpeg_destination_mgr{}, file_(file) {
+    init_destination = [](j_compress_ptr encoder) { of(encoder).drain(0); };
+    empty_output_buffer = [](j_compress_ptr encoder) -> boolean {
+      of(encoder).drain(kBufferBytes);
+      return TRUE;
+    };
+    term_destination = [](j_compress_ptr encoder) {
+      of(encoder).drain(kBufferBytes - encoder->dest->free_in_buffer);
+    };
+  }
+
+ private:
+  static constexpr size_t kBufferBytes = 64 << 10;
+
+  static Destination& of(j_compress_ptr encoder) {
+    return static_cast<Destination&>(*encoder->dest);
+  }
+
+  void drain(size_t bytes) {
+    file_.write(std::as_bytes(std::span(buffer_).first(bytes)));
+    next_output_byte = buffer_.data();
+    free_in_buffer = buffer_.size();
+  }
+
+  OutputFile& file_;
+  std::vector<JOCTET> buffer_ = std::vector<JOCTET>(kBufferBytes);
+};
+
 }  // namespace
 
-Picture decode_jpeg(std::string_view contents) {
-  const Codec codec(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
-  const auto* bytes = reinterpret_cast<const uint8_t*>(contents.data());
-  tj3Set(codec.get(), TJPARAM_STOPONWARNING, 1);
-  check(codec, tj3DecompressHeader(codec.get(), bytes, contents.size()));
-  Picture picture(tj3Get(codec.get(), TJPARAM_JPEGHEIGHT), tj3Get(codec.get(), TJPARAM_JPEGWIDTH));
+void decode_jpeg(InputFile& file, const Canvas& canvas) {
+  Codec<jpeg_decompress_struct> decoder;
+  jpeg_create_decompress(&decoder);
+  jpeg_stdio_src(&decoder, file.get());
+  jpeg_save_markers(&decoder, kExifMarker, UINT16_MAX);
+  jpeg_read_header(&decoder, /*require_image=*/TRUE);
+  const PixelSink paint =
+      paint_upright(canvas, decoder.image_height, decoder.image_width, find_exif(decoder));
 
-  const int color_space = tj3Get(codec.get(), TJPARAM_COLORSPACE);
-  const bool inks = color_space == TJCS_CMYK || color_space == TJCS_YCCK;
-  std::vector<Levels> levels(picture.height() * picture.width());
-  check(codec, tj3Decompress8(codec.get(), bytes, contents.size(), levels.front().data(),
-                              /*pitch=*/0, inks ? TJPF_CMYK : TJPF_RGBA));
-  std::ranges::transform(levels, &picture.at(0, 0), inks ? from_cmyk : from_rgba);
-  return turn_upright(std::move(picture), find_exif(contents));
+  const bool inks = decoder.out_color_space == JCS_CMYK;
+  if (!inks) decoder.out_color_space = JCS_EXT_RGBA;
+  jpeg_start_decompress(&decoder);
+  std::vector<Levels> row(decoder.output_width);
+  JSAMPROW levels = row.front().data();
+  for (int64_t y = 0; y < decoder.output_height; ++y) {
+    jpeg_read_scanlines(&decoder, &levels, 1);
+    for (int64_t x = 0; x < std::ssize(row); ++x)
+      paint(y, x, (inks ? from_cmyk : from_rgba)(row[x]));
+  }
+  jpeg_finish_decompress(&decoder);
 }
 
 void check_fits_jpeg(const PictureSize& size) {
@@ -85,24 +138,26 @@ void check_fits_jpeg(const PictureSize& size) {
 }
 
 void write_jpeg(const PictureSize& size, const RowSource& source, OutputFile& file) {
-  const int64_t row_bytes = size.width * size.channels;
-  std::vector<uint8_t> levels(size.height * row_bytes);
-  for (int64_t y = 0; y < size.height; ++y) {
-    source(y, std::span(levels).subspan(y * row_bytes, row_bytes));
-  }
+  Destination destination(file);
+  Codec<jpeg_compress_struct> encoder;
+  jpeg_create_compress(&encoder);
+  encoder.dest = &destination;
+  encoder.image_height = size.height;
+  encoder.image_width = size.width;
+  encoder.input_components = static_cast<int>(size.channels);
+  encoder.in_color_space = size.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  jpeg_set_defaults(&encoder);
+  jpeg_set_quality(&encoder, kQuality, /*force_baseline=*/TRUE);
+  encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
 
-  const Codec codec(tj3Init(TJINIT_COMPRESS), tj3Destroy);
-  const bool grey = size.channels == 1;
-  tj3Set(codec.get(), TJPARAM_QUALITY, kQuality);
-  tj3Set(codec.get(), TJPARAM_SUBSAMP, grey ? TJSAMP_GRAY : TJSAMP_444);
-  uint8_t* bytes = nullptr;
-  size_t count = 0;
-  const int status =
-      tj3Compress8(codec.get(), levels.data(), static_cast<int>(size.width), /*pitch=*/0,
-                   static_cast<int>(size.height), grey ? TJPF_GRAY : TJPF_RGB, &bytes, &count);
-  const std::unique_ptr<uint8_t, decltype(&tj3Free)> owner(bytes, tj3Free);
-  check(codec, status);
-  file.write(std::as_bytes(std::span(bytes, count)));
+  jpeg_start_compress(&encoder, /*write_all_tables=*/TRUE);
+  std::vector<uint8_t> row(size.width * size.channels);
+  JSAMPROW levels = row.data();
+  for (int64_t y = 0; y < size.height; ++y) {
+    source(y, row);
+    jpeg_write_scanlines(&encoder, &levels, 1);
+  }
+  jpeg_finish_compress(&encoder);
 }
 
 }  // namespace inlay::cli

@@ -1,4 +1,4 @@
-// Pictures in memory: whole on their way in, and a row at a time on their way out.
+// Pictures on their way in, a pixel at a time, and on their way out, a row at a time.
 
 #pragma once
 
@@ -16,10 +16,19 @@ using Pixel = std::array<uint16_t, 4>;
 // The 8-bit level `n` is the sample `n * kSamplesPerLevel`, so that white is 65535.
 inline constexpr int kSamplesPerLevel = 257;
 
-// What every kind of picture file decodes to.
+// Takes each pixel once, in any order.
+using PixelSink = std::function<void(int64_t y, int64_t x, const Pixel& pixel)>;
+
+// What every kind of picture file decodes to. It is told the size, and says where the pixels go.
+using Canvas = std::function<PixelSink(int64_t height, int64_t width)>;
+
+// Refuses an absurd size, as a damaged header may give.
+void check_picture_size(int64_t height, int64_t width);
+
+// A whole picture in memory.
 class Picture {
  public:
-  Picture(int64_t height, int64_t width);  // Refuses an absurd size, as a damaged header may give.
+  Picture(int64_t height, int64_t width);
 
   int64_t height() const { return height_; }
   int64_t width() const { return width_; }

@@ -56,9 +56,9 @@ PictureGeometry locate(const TensorInfo& tensor, Layout layout, const PictureSiz
 
 }  // namespace
 
-PictureGeometry input_geometry(const TensorInfo& input, const Picture& picture) {
+PictureGeometry input_geometry(const TensorInfo& input, int64_t height, int64_t width) {
   return locate(input, evident_layout(input.type.shape).value_or(Layout::nchw),
-                {.height = picture.height(), .width = picture.width(), .channels = 3});
+                {.height = height, .width = width, .channels = 3});
 }
 
 PictureGeometry output_geometry(const TensorInfo& output, const Shape& declared) {

@@ -30,8 +30,8 @@ inline bool holds_levels(const TensorType& type) {
 
 // These refuse a tensor that is not one picture, of levels or of real numbers.
 
-// The dimensions that `input` leaves open are taken from `picture`.
-PictureGeometry input_geometry(const TensorInfo& input, const Picture& picture);
+// The dimensions that `input` leaves open are taken from the picture's.
+PictureGeometry input_geometry(const TensorInfo& input, int64_t height, int64_t width);
 
 // `output` is the plan's, and `declared` is its shape in the model.
 PictureGeometry output_geometry(const TensorInfo& output, const Shape& declared);

@@ -68,20 +68,14 @@ PixelConverter::PixelConverter(PictureGeometry geometry, const PixelFormat& form
   }
 }
 
-Tensor PixelConverter::to_tensor(const Picture& picture) const {
-  Tensor tensor(geometry_.type);
-  for (int64_t y = 0; y < size().height; ++y) {
-    for (int64_t x = 0; x < size().width; ++x) {
-      Levels rgba;
-      std::ranges::transform(picture.at(y, x), rgba.begin(),
-                             [](double sample) { return sample / kSamplesPerLevel; });
-      const Levels levels = from_rgba(order_, rgba);
-      for (int64_t c = 0; c < size().channels; ++c) {
-        tensor.set_value(geometry_.offset(y, x, c), levels[c] * lines_[c].gain + lines_[c].bias);
-      }
-    }
+void PixelConverter::set_pixel(Tensor& tensor, int64_t y, int64_t x, const Pixel& pixel) const {
+  Levels rgba;
+  std::ranges::transform(pixel, rgba.begin(),
+                         [](double sample) { return sample / kSamplesPerLevel; });
+  const Levels levels = from_rgba(order_, rgba);
+  for (int64_t c = 0; c < size().channels; ++c) {
+    tensor.set_value(geometry_.offset(y, x, c), levels[c] * lines_[c].gain + lines_[c].bias);
   }
-  return tensor;
 }
 
 void PixelConverter::to_row(const Tensor& tensor, int64_t y, std::span<uint8_t> row) const {

@@ -35,9 +35,9 @@ class PixelConverter {
   PixelConverter(PictureGeometry geometry, const PixelFormat& format);
 
   const PictureSize& size() const { return geometry_.picture; }
+  const TensorType& type() const { return geometry_.type; }
 
-  // `picture` must have the geometry's height and width.
-  Tensor to_tensor(const Picture& picture) const;
+  void set_pixel(Tensor& tensor, int64_t y, int64_t x, const Pixel& pixel) const;
 
   // Rounds to the nearest level, and clamps.
   void to_row(const Tensor& tensor, int64_t y, std::span<uint8_t> row) const;

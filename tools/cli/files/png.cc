@@ -2,8 +2,9 @@
 
 #include <png.h>
 
-#include <cstring>
-#include <utility>
+#include <algorithm>
+#include <cstdio>
+#include <string>
 #include <vector>
 
 #include "tools/cli/files/errors.h"
@@ -47,10 +48,8 @@ void destroy_reader(Codec& codec) { png_destroy_read_struct(&codec.png, &codec.i
 void destroy_writer(Codec& codec) { png_destroy_write_struct(&codec.png, &codec.info); }
 
 void read_bytes(png_structp png, png_bytep bytes, size_t count) {
-  auto& unread = *static_cast<std::string_view*>(png_get_io_ptr(png));
-  if (count > unread.size()) png_error(png, "the file is truncated");
-  std::memcpy(bytes, unread.data(), count);
-  unread.remove_prefix(count);
+  auto* file = static_cast<std::FILE*>(png_get_io_ptr(png));
+  if (std::fread(bytes, 1, count, file) < count) png_error(png, "the file is truncated");
 }
 
 void write_bytes(png_structp png, png_bytep bytes, size_t count) {
@@ -62,31 +61,67 @@ int color_type(int64_t channels) {
   return channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA;
 }
 
+// It may follow the pixels, where libpng would find it too late. A chunk is a length, a type, the
+// contents and a checksum.
+std::string find_exif(InputFile& file) {
+  constexpr size_t kWord = 4;
+  constexpr uint32_t kMostExifBytes = 1 << 16;  // As in a JPEG. The orientation comes early.
+  file.seek(2 * kWord, SEEK_SET);
+  for (std::string head = file.read(2 * kWord); head.size() == 2 * kWord && !head.ends_with("IEND");
+       head = file.read(2 * kWord)) {
+    const uint32_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(head.data()));
+    if (head.ends_with("eXIf")) return file.read(std::min(length, kMostExifBytes));
+    file.seek(int64_t{length} + kWord, SEEK_CUR);
+  }
+  return {};
+}
+
+// The pixels that one pass holds. An interlaced picture has seven, each on a finer grid.
+struct Pass {
+  int64_t first_row = 0;
+  int64_t row_step = 1;
+  int64_t first_column = 0;
+  int64_t column_step = 1;
+};
+
+std::vector<Pass> passes_of(const Codec& reader) {
+  if (png_get_interlace_type(reader.png, reader.info) == PNG_INTERLACE_NONE) return {Pass{}};
+  std::vector<Pass> passes(PNG_INTERLACE_ADAM7_PASSES);
+  for (int i = 0; i < PNG_INTERLACE_ADAM7_PASSES; ++i) {
+    passes[i] = {PNG_PASS_START_ROW(i), PNG_PASS_ROW_OFFSET(i), PNG_PASS_START_COL(i),
+                 PNG_PASS_COL_OFFSET(i)};
+  }
+  return passes;
+}
+
 }  // namespace
 
-Picture decode_png(std::string_view contents) {
+void decode_png(InputFile& file, const Canvas& canvas) {
+  const std::string exif = find_exif(file);
+  file.seek(0, SEEK_SET);
   const Codec reader(png_create_read_struct, destroy_reader);
   png_structp png = reader.png;
-  png_set_read_fn(png, &contents, read_bytes);
+  png_set_read_fn(png, file.get(), read_bytes);
   png_read_info(png, reader.info);
-  Picture picture(png_get_image_height(png, reader.info), png_get_image_width(png, reader.info));
+  const int64_t height = png_get_image_height(png, reader.info);
+  const int64_t width = png_get_image_width(png, reader.info);
+  const PixelSink paint = paint_upright(canvas, height, width, exif);
 
   // Whatever is stored becomes a `Pixel`.
   png_set_expand_16(png);
   png_set_gray_to_rgb(png);
   png_set_add_alpha(png, UINT16_MAX, PNG_FILLER_AFTER);
   png_set_swap(png);
-  for (int passes = png_set_interlace_handling(png); passes > 0; --passes) {
-    for (int64_t y = 0; y < picture.height(); ++y) {
-      png_read_row(png, reinterpret_cast<png_bytep>(&picture.at(y, 0)), nullptr);
+  std::vector<Pixel> row(width);
+  for (const Pass& pass : passes_of(reader)) {
+    if (pass.first_column >= width) continue;
+    for (int64_t y = pass.first_row; y < height; y += pass.row_step) {
+      png_read_row(png, reinterpret_cast<png_bytep>(row.data()), nullptr);
+      const Pixel* pixel = row.data();
+      for (int64_t x = pass.first_column; x < width; x += pass.column_step) paint(y, x, *pixel++);
     }
   }
   png_read_end(png, reader.info);
-
-  png_bytep exif = nullptr;
-  png_uint_32 exif_bytes = 0;
-  png_get_eXIf_1(png, reader.info, &exif_bytes, &exif);
-  return turn_upright(std::move(picture), {reinterpret_cast<const char*>(exif), exif_bytes});
 }
 
 void write_png(const PictureSize& size, const RowSource& source, OutputFile& file) {

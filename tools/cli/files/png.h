@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "inlay/output_file.h"
+#include "tools/cli/files/input_file.h"
 #include "tools/cli/files/picture.h"
 
 namespace inlay::cli {
@@ -12,7 +13,7 @@ namespace inlay::cli {
 inline constexpr std::string_view kPngSignature = "\x89PNG";
 
 // Any colour type and depth, interlaced or not.
-Picture decode_png(std::string_view contents);
+void decode_png(InputFile& file, const Canvas& canvas);
 
 // Eight bits a sample. Holds one row at a time.
 void write_png(const PictureSize& size, const RowSource& source, OutputFile& file);

@@ -53,21 +53,20 @@ Pixel apply(const Filter& filter, const Pixel* row) {
 }
 
 // Each row becomes a column of `length` pixels, so that doing this twice resizes both axes.
-Picture resize_rows_into_columns(const Picture& picture, int64_t length) {
-  Picture result(length, picture.height());
+void resize_rows_into_columns(const Picture& picture, int64_t length, const PixelSink& paint) {
   for (int64_t x = 0; x < length; ++x) {
     const Filter filter = make_filter(x, picture.width(), length);
-    for (int64_t y = 0; y < picture.height(); ++y) {
-      result.at(x, y) = apply(filter, &picture.at(y, 0));
-    }
+    for (int64_t y = 0; y < picture.height(); ++y) paint(x, y, apply(filter, &picture.at(y, 0)));
   }
-  return result;
 }
 
 }  // namespace
 
-Picture resize(const Picture& picture, int64_t height, int64_t width) {
-  return resize_rows_into_columns(resize_rows_into_columns(picture, width), height);
+void resize(const Picture& picture, int64_t height, int64_t width, const PixelSink& paint) {
+  Picture halfway(width, picture.height());
+  resize_rows_into_columns(
+      picture, width, [&](int64_t y, int64_t x, const Pixel& pixel) { halfway.at(y, x) = pixel; });
+  resize_rows_into_columns(halfway, height, paint);
 }
 
 }  // namespace inlay::cli

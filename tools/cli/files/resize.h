@@ -9,6 +9,6 @@
 namespace inlay::cli {
 
 // Bicubic. When shrinking, the filter widens to cover every source pixel, so nothing aliases.
-Picture resize(const Picture& picture, int64_t height, int64_t width);
+void resize(const Picture& picture, int64_t height, int64_t width, const PixelSink& paint);
 
 }  // namespace inlay::cli

@@ -23,11 +23,14 @@ auto with_element_type(DType dtype, const Visit& visit) {
     case DType::i8:
       return visit(int8_t{});
     case DType::u8:
+    case DType::boolean:
       return visit(uint8_t{});
     case DType::i16:
       return visit(int16_t{});
     case DType::i32:
       return visit(int32_t{});
+    case DType::i64:
+      return visit(int64_t{});
     default:
       refuse("elements of {} cannot be converted", to_string(dtype));
   }
@@ -70,16 +73,11 @@ void Tensor::set_value(int64_t index, double value) {
       const Encoding encoding = encoding_at(index);
       const double steps = std::nearbyint(static_cast<float>(value) / encoding.scale);
       value = std::clamp<double>((std::isnan(steps) ? 0 : steps) + encoding.zero_point,
-                                 std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+                                 static_cast<double>(std::numeric_limits<T>::min()),
+                                 static_cast<double>(std::numeric_limits<T>::max()));
     }
     elements<T>()[index] = static_cast<T>(value);
   });
-}
-
-Tensor Tensor::converted(const TensorType& type) const {
-  Tensor result(type, sizes_);
-  for (int64_t i = 0, end = count(); i < end; ++i) result.set_value(i, value(i));
-  return result;
 }
 
 }  // namespace inlay::cli

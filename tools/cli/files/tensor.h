@@ -31,9 +31,6 @@ class Tensor {
   double value(int64_t index) const;
   void set_value(int64_t index, double value);
 
-  // The same values in the element type and quantisation of `type`.
-  Tensor converted(const TensorType& type) const;
-
   // The elements as they are stored.
   template <class T>
   std::span<T> elements() {

@@ -1,10 +1,12 @@
-// Tensors to and from .npy, PNG and JPEG files. This is the folder's front door.
+// Tensors to and from .npy, .npz, PNG and JPEG files. This is the folder's front door.
 
 #pragma once
 
 #include <filesystem>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "inlay/output_file.h"
 #include "inlay/types.h"
@@ -28,7 +30,15 @@ Tensor read_tensor(const std::filesystem::path& path, const TensorInfo& input,
 Tensor decode_tensor(std::string_view contents, const TensorInfo& input,
                      const InputOptions& options);
 
-// The file that one output goes to, in the format of its extension. Whatever can be refused is
+// The same from one array of a .npz file.
+Tensor read_tensor(const std::filesystem::path& path, const std::string& array,
+                   const TensorInfo& input, const InputOptions& options);
+
+// Whether the contents of an input, or the name of an output, are those of a .npz file.
+bool holds_archive(const std::filesystem::path& path);
+bool names_archive(const std::filesystem::path& path);
+
+// The file that outputs go to, in the format of its extension. Whatever can be refused is
 // refused on construction, before the model runs, and an old file stays whole until commit().
 class TensorWriter {
  public:
@@ -36,14 +46,20 @@ class TensorWriter {
   TensorWriter(const std::filesystem::path& path, const TensorInfo& output, const Shape& declared,
                const PixelFormat& format);
 
-  void write(const Tensor& tensor) {
-    encode_(tensor, file_);
+  // A .npz file, in which each output has its name.
+  TensorWriter(const std::filesystem::path& path, const std::vector<TensorInfo>& outputs);
+
+  using Tensors = std::vector<const Tensor*>;  // One for each output.
+
+  void write(const Tensors& tensors) {
+    encode_(tensors, file_);
     file_.flush();
   }
+  void write(const Tensor& tensor) { write(Tensors{&tensor}); }
   void commit() { file_.commit(); }
 
  private:
-  std::function<void(const Tensor&, OutputFile&)> encode_;
+  std::function<void(const Tensors&, OutputFile&)> encode_;
   OutputFile file_;
 };
 

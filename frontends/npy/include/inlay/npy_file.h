@@ -1,11 +1,17 @@
 // NumPy's .npy files: a signature, a version, a Python dictionary as text, then the elements.
+// A .npz file is a zip archive of them.
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "inlay/tensor_view.h"
 #include "inlay/types.h"
@@ -16,9 +22,14 @@ namespace inlay {
 class NpyFile {
  public:
   static constexpr std::string_view kSignature = "\x93NUMPY";
+  static constexpr std::string_view kArchiveSignature = "PK";
 
-  // Reads the header, and checks that the elements are all there.
-  explicit NpyFile(std::filesystem::path path);
+  // Reads the header, and checks that the elements are all there. With `array`, the file is a .npz,
+  // compressed or not, that holds an array of that name.
+  explicit NpyFile(std::filesystem::path path, std::optional<std::string> array = {});
+
+  // The names of the arrays in a .npz file, in its order.
+  static std::vector<std::string> arrays_in(const std::filesystem::path& path);
 
   DType dtype() const { return dtype_; }
   const Sizes& sizes() const { return sizes_; }
@@ -31,18 +42,25 @@ class NpyFile {
   // Fills `into` in row-major order, without holding a second copy of the array.
   void read(OutputView into) const;
 
+  // Hands over each element of an array of floats, with its row-major index.
+  void read_floats(const std::function<void(int64_t index, double value)>& take) const;
+
   // What precedes the elements in the file of such a tensor. Refuses a type that NumPy lacks.
   static std::string header(const TensorType& type);
 
  private:
+  std::string name() const;
   void parse(std::string_view dictionary);
 
+  // Some elements at a time, in the file's order and this machine's byte order.
+  void read_chunks(const std::function<void(std::span<const std::byte>)>& take) const;
+
   std::filesystem::path path_;
+  std::optional<std::string> array_;
   DType dtype_ = DType::f32;
   Sizes sizes_;
   bool big_endian_ = false;
   bool fortran_order_ = false;
-  uint64_t offset_ = 0;  // Of the first element.
 };
 
 }  // namespace inlay
