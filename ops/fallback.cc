@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "ops/reference/reference.h"
@@ -70,10 +71,24 @@ Backend reference_backend() {
 Packing plain_packing(const graph::Constant& constant, const Order& order) {
   const auto pack = [constant, order](std::byte* destination) {
     const Sizes& sizes = constant.sizes();
-    auto* source = const_cast<std::byte*>(constant.bytes().data());
-    reference::copy(
-        {source, constant.dtype(), sizes, dense_strides(sizes, row_major(sizes.size()))},
-        {destination, constant.dtype(), sizes, dense_strides(sizes, order)});
+    View from = {const_cast<std::byte*>(constant.bytes().data()), constant.dtype(), sizes,
+                 dense_strides(sizes, row_major(sizes.size()))};
+    View to = {destination, constant.dtype(), sizes, dense_strides(sizes, order)};
+    const int64_t pieces = ceil_div(std::ssize(constant.bytes()), kCopyPartBytes);
+    if (pieces <= 1) return reference::copy(from, to);
+
+    // A large one goes in pieces of its outermost axis, and gives their pages back as it does.
+    const size_t axis =
+        std::ranges::find_if(sizes, [](int64_t n) { return n > 1; }) - sizes.begin();
+    const int64_t length = ceil_div(sizes[axis], pieces);
+    for (int64_t left = sizes[axis]; left > 0; left -= length) {
+      from.sizes[axis] = to.sizes[axis] = std::min(length, left);
+      reference::copy(from, to);
+      constant.bytes().release_pages();
+      for (View* view : {&from, &to}) {
+        view->data += view->sizes[axis] * view->strides[axis] * size_of(view->dtype);
+      }
+    }
   };
   return {
       .key = fmt::format("plain {} {}", constant.id(), describe(order)),

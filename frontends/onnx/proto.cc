@@ -153,6 +153,7 @@ Model parse(const Bytes& bytes) {
   require(message != nullptr && inlay_pb_Model_has_graph(message) &&
               !each(inlay_pb_Model_opset_import, message).empty(),
           "not an ONNX model, or one that is damaged or cut short (it has {} bytes)", bytes.size());
+  bytes.release_pages();  // Lists of numbers are in the arena now, and are about to be copied.
   Model model = convert(inlay_pb_Model_graph(message), bytes);
   for (const auto* opset : each(inlay_pb_Model_opset_import, message)) {
     model.opsets[domain(inlay_pb_Opset_domain(opset))] = inlay_pb_Opset_version(opset);

@@ -14,6 +14,9 @@ namespace {
 // Packing goes this many rows at a time, which stay in the first-level cache as columns fill them.
 constexpr int64_t kPackRows = 64;
 
+// The file's pages are given back after about this much, so that a weight is never held twice.
+constexpr int64_t kReleaseBytes = 2 << 20;
+
 }  // namespace
 
 Matrix::Matrix(Filter filter, Format format) : filter_(std::move(filter)), format_(format) {
@@ -52,13 +55,9 @@ Range Matrix::snap(Range channels) const {
   return some.empty() ? Range{} : Range{some.front().channels.begin, some.back().channels.end};
 }
 
-template <class T, class Read>
-void Matrix::pack_panel(const Panel& panel, const Read& read, std::byte* packed) const {
-  constexpr uint64_t kPerWord = kWordBytes / sizeof(T);
-  const int64_t width = panel.width;
-  const int64_t depth_stride = filter_.depth_stride;
-  if (kPerWord > 1 || width > panel.channels.size()) {
-    std::memset(packed, 0, (1 + rows()) * width * kWordBytes);
+void Matrix::start_panel(const Panel& panel, std::byte* packed) const {
+  if (format_.core != Core::floats || panel.width > panel.channels.size()) {
+    std::memset(packed, 0, (1 + rows()) * panel.width * kWordBytes);
   }
 
   // The biases of a quantised layer are int32, and wrap around as its sums do.
@@ -71,39 +70,55 @@ void Matrix::pack_panel(const Panel& panel, const Read& read, std::byte* packed)
       reinterpret_cast<float*>(packed)[lane] = column.bias;
     }
   }
+}
 
+template <class T, class Read>
+void Matrix::pack_block(const Panel& panel, Range inputs, const Read& read,
+                        std::byte* packed) const {
+  constexpr uint64_t kPerWord = kWordBytes / sizeof(T);
+  const int64_t width = panel.width;
+  const int64_t depth_stride = filter_.depth_stride;
   const bool uncentred = format_.input_zero_point != 0;
-  const int64_t block = ceil_div(kPackRows, std::max<int64_t>(std::ssize(filter_.taps), 1));
-  for (int64_t first = 0; first < filter_.depth; first += block) {
-    const int64_t count = std::min(block, filter_.depth - first);
-    for (int64_t lane = 0; lane < panel.channels.size(); ++lane) {
-      const Filter::Column column = filter_.columns[panel.channels.begin + lane];
-      T* to = reinterpret_cast<T*>(packed) + (width + lane) * kPerWord;
-      uint64_t row = first;
-      int32_t total = 0;
-      for (const int64_t tap : filter_.taps) {
-        const int64_t from = column.offset + tap + first * depth_stride;
-        for (int64_t i = 0; i < count; ++i) {
-          const float centred =
-              read(from + i * depth_stride) - static_cast<float>(column.zero_point);
-          const auto weight = static_cast<T>(centred * column.scale);
-          to[(row + i) / kPerWord * width * kPerWord + (row + i) % kPerWord] = weight;
-          if (uncentred) total += static_cast<int32_t>(weight);
-        }
-        row += tap_stride();
+  auto* sum_biases = reinterpret_cast<uint32_t*>(packed);
+  for (int64_t lane = 0; lane < panel.channels.size(); ++lane) {
+    const Filter::Column column = filter_.columns[panel.channels.begin + lane];
+    T* to = reinterpret_cast<T*>(packed) + (width + lane) * kPerWord;
+    uint64_t row = inputs.begin;
+    int32_t total = 0;
+    for (const int64_t tap : filter_.taps) {
+      const int64_t from = column.offset + tap + inputs.begin * depth_stride;
+      for (int64_t i = 0; i < inputs.size(); ++i) {
+        const float centred = read(from + i * depth_stride) - static_cast<float>(column.zero_point);
+        const auto weight = static_cast<T>(centred * column.scale);
+        to[(row + i) / kPerWord * width * kPerWord + (row + i) % kPerWord] = weight;
+        if (uncentred) total += static_cast<int32_t>(weight);
       }
-      if (uncentred) sum_biases[lane] -= static_cast<uint32_t>(total) * format_.input_zero_point;
+      row += tap_stride();
     }
+    if (uncentred) sum_biases[lane] -= static_cast<uint32_t>(total) * format_.input_zero_point;
   }
 }
 
+// A block is some input channels of one panel. They go in the order that the source has them.
 void Matrix::pack(std::byte* destination) const {
+  for (const Panel& panel : panels_) start_panel(panel, destination + panel.offset * kWordBytes);
+
+  const Bytes& source = filter_.weights.bytes();
+  const int64_t inputs = ceil_div(kPackRows, std::max<int64_t>(std::ssize(filter_.taps), 1));
+  const int64_t across = std::ssize(panels_);
+  const int64_t down = ceil_div(filter_.depth, inputs);
+  const int64_t between_releases = ceil_div(across * down, 1 + std::ssize(source) / kReleaseBytes);
+  const bool inputs_first = across > 0 && filter_.columns.back().offset < filter_.depth_stride;
   with_reader(filter_.weights, [&](const auto& read) {
-    for (const Panel& panel : panels_) {
+    for (int64_t block = 0; block < across * down; ++block) {
+      const Panel& panel = panels_[inputs_first ? block % across : block / down];
+      const int64_t first = inputs * (inputs_first ? block / across : block % down);
+      const Range some = {first, std::min(first + inputs, filter_.depth)};
       std::byte* packed = destination + panel.offset * kWordBytes;
-      if (format_.core == Core::floats) pack_panel<float>(panel, read, packed);
-      if (format_.core == Core::pairs) pack_panel<int16_t>(panel, read, packed);
-      if (format_.core == Core::quads) pack_panel<int8_t>(panel, read, packed);
+      if (block > 0 && block % between_releases == 0) source.release_pages();
+      if (format_.core == Core::floats) pack_block<float>(panel, some, read, packed);
+      if (format_.core == Core::pairs) pack_block<int16_t>(panel, some, read, packed);
+      if (format_.core == Core::quads) pack_block<int8_t>(panel, some, read, packed);
     }
   });
 }

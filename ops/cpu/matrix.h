@@ -61,8 +61,9 @@ class Matrix {
   int64_t tap_stride() const;
   int64_t rows() const;
 
+  void start_panel(const Panel& panel, std::byte* packed) const;
   template <class T, class Read>
-  void pack_panel(const Panel& panel, const Read& read, std::byte* packed) const;
+  void pack_block(const Panel& panel, Range inputs, const Read& read, std::byte* packed) const;
   void pack(std::byte* destination) const;
 
   Filter filter_;
