@@ -9,6 +9,14 @@ inlay_test(
 )
 
 inlay_test(
+    name = "reuse_test",
+    deps = [
+        ":saved_network",
+        "//api:inlay",
+    ],
+)
+
+inlay_test(
     name = "memory_test",
     # It replaces the allocator and reads the resident size, as the sanitizers do too.
     tags = ["no-sanitizers"],

@@ -100,5 +100,34 @@ TEST_CASE("weights are held once: packed in prepare(), shared by sessions, and g
   check_holds(0);
 }
 
+TEST_CASE("a new shape keeps the packed weights, and memory is flat over many") {
+  Network net;
+  const graph::ValueId x = net.graph.add_input("x", {DType::f32, {1, 512, 1, "width"}});
+  net.output(net.add(graph::Conv{}, {x, net.constant({512, 512, 1, 1})}));
+  const std::filesystem::path path = save(net, "wide.inlay");
+  Session session(Model::load(path).plan({.shapes = {{"x", {1, 512, 1, 100}}}, .threads = 2}));
+  const auto run = [&] {
+    const Sizes sizes = {1, 512, 1, 100};
+    const Floats ones(element_count(sizes), 1);
+    Floats sums(ones.size());
+    session.run({{ones.data(), DType::f32, sizes}}, {sums});
+    return sums;
+  };
+  const Floats before = run();
+
+  // Were the weights ever packed again, they would be read from this.
+  std::fstream(path).seekp(kMiB / 2) << std::string(kMiB / 4, '\0');
+  const auto try_widths = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      session.reshape({{"x", {1, 512, 1, 101 + i * 37 % 600}}});
+      session.prepare();
+    }
+    return resident_bytes("RssAnon:");
+  };
+  const int64_t settled = try_widths(50);
+  CHECK(try_widths(2000) - settled < kMiB / 2);
+  CHECK(run() == before);
+}
+
 }  // namespace
 }  // namespace inlay::testing

@@ -2,8 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
+#include <stop_token>
 #include <thread>
 #include <vector>
 
@@ -85,6 +87,48 @@ TEST_CASE("eight threads can each load, plan, prepare and run at once") {
     }
   }
   for (const Floats& result : results) CHECK(result == serial);
+}
+
+TEST_CASE("progress rises to 1 on the caller's thread, and a cancelled session runs again") {
+  const Model model = Model::load(saved_segmenter());
+  Session session(plan_for(model, 64));
+  const Floats image(size_t{3} * 64 * 64);
+  Floats mask(size_t{2} * 64 * 64);
+  std::vector<double> shares;
+  const auto note = [&, caller = std::this_thread::get_id()](double share) {
+    CHECK(std::this_thread::get_id() == caller);
+    shares.push_back(share);
+  };
+  session.run({image}, {mask}, {.progress = note});
+  CHECK(shares.size() > 2);
+  CHECK(std::ranges::is_sorted(shares));
+  CHECK(shares.back() == 1);
+
+  Session alone(plan_for(model, 64, 1));
+  std::stop_source stop;
+  int calls = 0;
+  const RunOptions options = {.progress = [&](double) { calls += stop.request_stop() ? 1 : 100; },
+                              .stop = stop.get_token()};
+  check_error(ErrorCode::cancelled, {"cancelled"}, [&] { alone.run({image}, {mask}, options); });
+  check_error(ErrorCode::cancelled, {"cancelled"}, [&] { session.run({image}, {mask}, options); });
+  CHECK(calls == 1);
+  CHECK(segment(session, 64) == segment(model, 64));
+}
+
+TEST_CASE("any inner tensor can be an output") {
+  Net net("twice", seeded(1));
+  const Tensor x = net.input("x", DType::f32, {1, 2});
+  net.output("y", x << Relu{.name = "positive"} << Sigmoid{});
+  const Model model = net.build();
+  CHECK(model.tensors().front().name == "positive");
+
+  const Model part = model.with_outputs({"positive"});
+  CHECK(part.summary().operators.size() == 1);
+  Floats positive(2);
+  Session(part.plan()).run({Floats{-1, 3}}, {positive});
+  CHECK(positive == Floats{0, 3});
+  check_error(ErrorCode::invalid, {"'positiv'; the nearest names are 'positive'"},
+              [&] { model.with_outputs({"y", "positiv"}); });
 }
 
 TEST_CASE("wrong tensors are refused, and the session goes on") {

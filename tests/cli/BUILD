@@ -34,6 +34,7 @@ inlay_test(
     name = "program_test",
     data = [
         "//examples/upscaler:sample.png",
+        "//examples/upscaler:upscaler.onnx",
         "//tools/cli:inlay",
     ],
     deps = [

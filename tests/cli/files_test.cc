@@ -7,6 +7,7 @@
 #include "tests/cli/fixtures.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
+#include "tools/cli/files/labels.h"
 #include "tools/cli/files/tensor_file.h"
 
 namespace inlay::testing {
@@ -140,6 +141,37 @@ TEST_CASE("a file that is cut short anywhere is refused") {
   }
 }
 
+TEST_CASE("a damaged archive is refused, or else read rightly") {
+  const auto read = [](const std::string& path) {
+    return stored<float>(cli::read_tensor(path, "arr_1", {}, {}));
+  };
+  const std::string contents = read_file(fixture("deflated.npz"));
+  const std::vector<float> ramp = read_values<float>(fixture("ramp.npy"));
+  CHECK(read(fixture("deflated.npz")) == ramp);
+  const std::string path = scratch_path("damaged.npz");
+  for (size_t at = 0; at < contents.size(); ++at) {
+    CAPTURE(at);
+    write_file(path, contents.substr(0, at));
+    if (at + 2 < contents.size()) check_error(ErrorCode::invalid, {path}, [&] { read(path); });
+    write_file(path, std::string(contents).replace(at, 1, 1, static_cast<char>(~contents[at])));
+    try {
+      const std::vector<float> values = read(path);
+      CHECK(values == ramp);
+    } catch (const Error& error) {
+      CHECK(error.code() == ErrorCode::invalid);
+    }
+  }
+}
+
+TEST_CASE("labels are read as editors save them") {
+  const std::string path = scratch_path("labels.txt");
+  write_file(path, "\xEF\xBB\xBFtabby, cat\r\n\r\n  caf\xC3\xA9\t\r\n\r\n");
+  CHECK(cli::read_labels(path) == std::vector<std::string>{"tabby, cat", "", "café"});
+  write_file(path, std::string("\xFF\xFEx\0", 4));
+  check_error(ErrorCode::invalid, {path, "UTF-16"}, [&] { cli::read_labels(path); });
+  check_error(ErrorCode::invalid, {"No such file"}, [] { cli::read_labels("absent.txt"); });
+}
+
 TEST_CASE("every kind of PNG shows the same picture") {
   const std::vector<uint8_t> expected = read_levels(fixture("colour.npy"));
   for (const std::string name :
@@ -148,6 +180,16 @@ TEST_CASE("every kind of PNG shows the same picture") {
     CAPTURE(name);
     CHECK(read_levels(fixture(name + ".png")) == expected);
   }
+}
+
+TEST_CASE("a PNG is turned by EXIF data that follows its pixels") {
+  std::string contents = read_file(fixture("turned_6.png"));
+  const size_t exif = contents.find("eXIf") - 4;
+  const size_t length = contents.find("IDAT") - 4 - exif;
+  const std::string chunk = contents.substr(exif, length);
+  contents.erase(exif, length);
+  write_file(scratch_path("late.png"), contents.insert(contents.find("IEND") - 4, chunk));
+  CHECK(read_levels(scratch_path("late.png")) == read_levels(fixture("colour.npy")));
 }
 
 TEST_CASE("a grey PNG keeps its levels, at any depth") {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "inlay/npy_file.h"
 #include "tests/cli/fixtures.h"
 #include "tests/support/files.h"
 
@@ -24,6 +25,8 @@ using Json = nlohmann::json;
 // split.onnx copies its picture "image" to "same", and the first channel to "mask".
 // subtract.onnx computes c = a - b, all 2x3x4.
 // quantized.json takes an int8 picture in steps of 1/256, and gives it as uint8 and as f16.
+// classifier.onnx scales "image" by 1, 0.1 and 3 into "features", whose means are its "scores".
+const std::string kClassifier = fixture("classifier.onnx");
 const std::string kQuantized = fixture("quantized.json");
 const std::string kSplit = fixture("split.onnx");
 const std::string kSubtract = fixture("subtract.onnx");
@@ -103,6 +106,88 @@ TEST_CASE_FIXTURE(Workspace, "run matches files to inputs by name, then in order
   CHECK(read_values<float>(path("negative.npy"))[23] == -5.75);
   CHECK(report["outputs"] == Json::parse(R"([{"name": "c", "dtype": "f32", "shape": [2, 3, 4],
                                               "path": "negative.npy"}])"));
+}
+
+TEST_CASE_FIXTURE(Workspace, "an archive gives inputs by name or in order, and takes outputs") {
+  const auto last_of = [&](Arguments inputs) {
+    inputs.insert(inputs.begin(), {"run", kSubtract, "-o", "c.npy", "-i"});
+    succeed(inputs);
+    return read_values<float>(path("c.npy")).back();
+  };
+  CHECK(last_of({fixture("named.npz")}) == 2 * 5.75);
+  CHECK(last_of({fixture("deflated.npz")}) == 5.75);
+  CHECK(last_of({fixture("named.npz"), "b=c.npy"}) == 2 * 5.75);
+
+  succeed({"run", kSplit, "-i", kPicture, "-o", "both.npz"});
+  CHECK(NpyFile::arrays_in(path("both.npz")) == Arguments{"same", "mask"});
+  CHECK(NpyFile(path("both.npz"), "mask").sizes() == Sizes{1, 1, 6, 8});
+  check_failure(2, {"no array for input 'image'", "same, mask"},
+                {"run", kSplit, "-i", "both.npz", "-o", "old.npy"});
+  succeed({"run", kSplit, "-i", kPicture, "-o", "same=one.npz"});
+  succeed({"run", kSplit, "-i", "one.npz", "-o", "same.png"});
+  CHECK(read_levels(path("same.png")) == read_levels(kPicture));
+}
+
+TEST_CASE_FIXTURE(Workspace, "run takes many files of any sizes, and goes on past a bad one") {
+  const std::string grey = fixture("grey.png");
+  const Json report = json({"run", kSplit, "-i", kPicture, grey, "-o", "{} copy.png"});
+  CHECK(report["runs"][1]["input"] == grey);
+  CHECK(read_levels(path("colour copy.png")) == read_levels(kPicture));
+  CHECK(read_levels(path("grey copy.png")) == read_levels(grey));
+
+  const Outcome outcome = inlay({"run", kSplit, "-i", kRamp, "absent.jpg", grey, "-o", "{}.png"});
+  CHECK(outcome.code == 2);
+  CHECK(has(outcome.err, "2 of 3 inputs failed:\n  " + kRamp + ": input 'image' must be"));
+  CHECK(read_levels(path("grey.png")) == read_levels(grey));
+
+  check_failure(2, {"out/{}.npy"}, {"run", kSplit, "-i", kPicture, grey, "-o", "old.npy"});
+  check_failure(2, {"both be written to grey.npy"},
+                {"run", kSplit, "-i", grey, fixture("grey.jpg"), "-o", "{}.npy"});
+  check_failure(2, {"replace an input"}, {"run", kSplit, "-i", "grey.png", "-o", "{}.png"});
+  check_failure(2, {"only `inlay run`"}, {"bench", kSplit, "-i", kPicture, grey});
+}
+
+TEST_CASE_FIXTURE(Workspace, "run prints the top classes, with their labels") {
+  // The picture's mean levels are 115, 120 and 130.
+  write_file(path("labels.txt"), "red\ngreen\nblue\n");
+  const Arguments arguments = {"run",     kClassifier, "--labels", "labels.txt",
+                               "--scale", "1",         "-i",       kPicture};
+  CHECK(succeed(arguments) ==
+        kPicture + "\n  390.0000  2  blue\n  115.0000  0  red\n   12.0000  1  green\n");
+  const Json classes =
+      json({"run", kClassifier, "--top", "1", "-i", kPicture})["runs"][0]["classes"];
+  CHECK(classes.size() == 1);
+  CHECK(classes[0]["index"] == 2);
+
+  write_file(path("labels.txt"), "green\nblue\n");
+  check_failure(2, {"2 line(s)", "3 classes", "background"}, arguments);
+  check_failure(2, {"1x3x6x8", "no top classes"}, {"run", kSplit, "--top", "1", "-i", kPicture});
+  check_failure(2, {"-o FILE", "--top"}, {"run", kSplit, "-i", kPicture});
+}
+
+TEST_CASE_FIXTURE(Workspace, "an inner tensor is written by its name or its node's") {
+  succeed({"run", kClassifier, "-i", kPicture, "--scale", "1", "-o", "features=f.npy", "pool=p.npy",
+           "scores.npy"});
+  CHECK(read_values<float>(path("f.npy")).back() == 300);
+  CHECK(read_values<float>(path("p.npy")) == read_values<float>(path("scores.npy")));
+  CHECK(json({"inspect", kClassifier, "--tensors"})["tensors"][1]["name"] == "means");
+  check_failure(2, {"'feature'; the nearest names are 'features'"},
+                {"run", kClassifier, "-i", kPicture, "-o", "feature=old.npy"});
+}
+
+TEST_CASE_FIXTURE(Workspace, "verify names the first layer that is off by more than it may be") {
+  const Json report = json({"verify", kClassifier, "--shape", "1x3x40x50"});
+  CHECK(report["agrees"] == true);
+  CHECK(report["layers"][0]["name"] == "mixer");
+  CHECK(report["outputs"][0]["difference"] < 1e-5);
+  CHECK(json({"verify", kQuantized, "-i", kPicture})["agrees"] == true);
+
+  // The reference sums in double, so no real convolution agrees with it exactly.
+  const Outcome outcome = inlay({"verify", fs::absolute("examples/upscaler/upscaler.onnx"),
+                                 "--shape", "1x3x20x30", "--tolerance", "0"});
+  CHECK(outcome.code == 5);
+  CHECK(has(outcome.err, "layer '/0/Conv' (conv, method "));
+  CHECK(has(outcome.out, "DIFFERS"));
 }
 
 TEST_CASE_FIXTURE(Workspace, "a picture passes through either back end unchanged") {

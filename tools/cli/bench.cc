@@ -11,6 +11,7 @@
 #include "inlay/model.h"
 #include "inlay/output_file.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/files/interrupts.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/json_reports.h"
 #include "tools/cli/plan_pictures.h"
@@ -132,6 +133,7 @@ BenchReport bench(const Request& request) {
   if (request.profile) report.profile = std::move(profile);
   if (trace) {
     const std::string json = to_trace_json(timeline.events());
+    const DeferInterrupts deferral;
     trace->write(std::as_bytes(std::span(json)));
     trace->commit();
   }

@@ -3,6 +3,8 @@
 #include <span>
 #include <string_view>
 
+#include "tools/cli/files/interrupts.h"
+
 namespace inlay::cli {
 namespace {
 
@@ -19,6 +21,7 @@ PlanPictures::PlanPictures(const std::filesystem::path& html, const std::filesys
 }
 
 void PlanPictures::write(const PlanReport& plan, const viewer::Annotations& annotations) {
+  const DeferInterrupts deferral;
   if (html_) store(*html_, viewer::to_html(plan, annotations));
   if (svg_) store(*svg_, viewer::to_svg(plan, annotations));
   if (html_) html_->commit();

@@ -253,6 +253,33 @@ TEST_CASE("a kernel is compiled once, and again if its cache entry is damaged") 
   CHECK(compilations(entry / "cannot be made") == 1);
 }
 
+TEST_CASE("once a session has changed shape, further shapes reuse its kernels") {
+  const Model model = Model::load(saved_segmenter());
+  const Host host;
+  PlanOptions options = host.options();
+  options.opencl.kernel_cache = "";
+  options.shapes["image"] = {1, 3, 16, 32};
+  Session session(model.plan(options));
+  const auto compilations = [&](int64_t width) {
+    int count = 0;
+    set_log_sink([&](LogLevel, std::string_view text) { count += text == "compiled a kernel"; },
+                 LogLevel::debug);
+    session.reshape({{"image", {1, 3, 16, width}}});
+    session.prepare();
+    set_log_sink({});
+    return count;
+  };
+  const int first = compilations(40);
+  CHECK(first > 5);
+  CHECK(compilations(48) + compilations(56) <= first / 3);
+
+  const Floats image = Network().floats(int64_t{3} * 16 * 56);
+  std::vector<Floats> masks(2, Floats(size_t{2} * 16 * 56));
+  session.run({image}, {masks[0]});
+  Session(model.plan({.shapes = {{"image", {1, 3, 16, 56}}}})).run({image}, {masks[1]});
+  check_close({masks[0]}, {masks[1]});
+}
+
 TEST_CASE("an arena beyond the device's largest allocation is split") {
   const Pretence device;
   device.properties.largest_buffer = 10 << 10;
