@@ -101,11 +101,15 @@ ModelSummary Model::summary() const {
 }
 
 Plan Model::plan(const PlanOptions& options) const {
-  Plan plan(std::make_shared<runtime::Program>(
-                runtime::plan(state_->graph, options, state_->weight_cache)),
-            {*this, options});
+  Plan plan = plan_keeping_pages(options);
   state_->release_pages();
   return plan;
+}
+
+Plan Model::plan_keeping_pages(const PlanOptions& options) const {
+  return {std::make_shared<runtime::Program>(
+              runtime::plan(state_->graph, options, state_->weight_cache)),
+          {*this, options}};
 }
 
 }  // namespace inlay

@@ -40,7 +40,7 @@ PlanCache::Handle PlanCache::find(const Shapes& shapes) {
   options.shapes = shapes;
   options.threads = recent.report().threads;
   options.opencl.any_shape = true;
-  Handle entry = std::make_shared<Entry>(shapes, recent.origin_->model.plan(options));
+  Handle entry = std::make_shared<Entry>(shapes, recent.origin_->model.plan_keeping_pages(options));
   if (entries_.size() == kCapacity) entries_.pop_back();
   entries_.insert(entries_.begin(), entry);
   return entry;

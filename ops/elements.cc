@@ -48,7 +48,7 @@ std::vector<std::byte> filled_with(float value, Element element, int64_t count) 
 std::vector<float> floats_of(const graph::Constant& constant) {
   std::vector<float> values(constant.count());
   with_reader(constant, [&](const auto& read) {
-    for (int64_t i = 0; i < constant.count(); ++i) values[i] = read(i);
+    for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = read(i);
   });
   return values;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "ops/elements.h"
@@ -11,9 +12,12 @@
 namespace inlay::ops {
 namespace {
 
+// A key only has to tell apart the few filters of one constant, which 64 bits do. The bytes
+// themselves would make it as large as the biases, and slow to look up.
 template <class T>
-std::string_view bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+size_t hash_of(const std::vector<T>& values) {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
 }
 
 void read_column_constants(const graph::Graph& graph, const graph::Node& node,
@@ -61,6 +65,7 @@ Filter Filter::of(const graph::Graph& graph, const graph::Node& node) {
   filter.depth = outputs_first ? inner : outer;
   filter.depth_stride = outputs_first ? taps : inner * taps;
 
+  filter.columns.reserve(filter.groups * group_columns);
   for (int64_t group = 0; group < filter.groups; ++group) {
     for (int64_t column = 0; column < group_columns; ++column) {
       filter.columns.push_back({group * outer * inner * taps + column * column_stride});
@@ -77,10 +82,9 @@ bool Filter::is_symmetric() const {
 }
 
 std::string Filter::key() const {
-  return fmt::format("{} {} {} {} {} {} {} ", weights.id(), to_string(input.dtype),
-                     input.zero_point, depth, depth_stride, groups, taps.size())
-      .append(bytes_of(taps))
-      .append(bytes_of(columns));
+  return fmt::format("{} {} {} {} {} {} {:x} {:x}", weights.id(), to_string(input.dtype),
+                     input.zero_point, depth, depth_stride, groups, hash_of(taps),
+                     hash_of(columns));
 }
 
 }  // namespace inlay::ops

@@ -66,7 +66,6 @@ Executor::Binding Executor::bind(const Program::Step& step, int users) const {
     binding.owners.push_back(program_->weight_cache->get(packing));
     binding.weights.push_back(binding.owners.back().get());
   }
-  for (const ops::Packing& packing : step.weights) packing.source.release_pages();
   return binding;
 }
 

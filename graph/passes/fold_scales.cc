@@ -38,8 +38,9 @@ bool is_finite(const Affine& affine) {
 
 ValueId add_column(Graph& graph, std::string name, Sizes sizes, const Affines& affines,
                    double Affine::* column) {
-  std::vector<float> elements;
-  for (const Affine& affine : affines) elements.push_back(static_cast<float>(affine.*column));
+  std::vector<float> elements(affines.size());
+  std::ranges::transform(affines, elements.begin(),
+                         [&](const Affine& affine) { return static_cast<float>(affine.*column); });
   return graph.add_constant(std::move(name), Constant::of(std::move(sizes), elements));
 }
 
@@ -112,14 +113,14 @@ std::optional<ValueId> fold_binary(Rewriter& rewriter, const Node& node, Binary:
     const std::optional<Channels> channels = foldable_channels(rewriter, x);
     if (!numbers || !channels || !is_per_channel(numbers->sizes(), *channels)) return std::nullopt;
     const std::vector<float> floats = numbers->floats();
-    Affines affines;
-    for (int64_t i = 0; i < channels->count; ++i) {
-      const float number = floats[floats.size() == 1 ? 0 : i];
-      const std::optional<Affine> affine = as_affine(op, number, x == node.inputs[0]);
+    Affines affines(floats.size());
+    for (size_t i = 0; i < floats.size(); ++i) {
+      const std::optional<Affine> affine = as_affine(op, floats[i], x == node.inputs[0]);
       if (!affine) return std::nullopt;
-      affines.push_back(*affine);
+      affines[i] = *affine;
     }
-    return fold_into_layer(rewriter.graph(), x, affines, node.output);
+    if (affines.size() == 1) affines.assign(channels->count, Affine(affines.front()));
+    return fold_into_layer(rewriter.graph(), x, std::move(affines), node.output);
   });
 }
 

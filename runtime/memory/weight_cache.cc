@@ -8,6 +8,7 @@ std::shared_ptr<const std::byte> WeightCache::get(const ops::Packing& packing) {
   return std::static_pointer_cast<const std::byte>(get(packing.key, [&] {
     const auto block = std::make_shared<Block>(packing.bytes);
     packing.pack(block->data());
+    packing.source.release_pages();
     return std::shared_ptr<void>(block, block->data());
   }));
 }

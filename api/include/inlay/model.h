@@ -58,9 +58,13 @@ class Model {
 
  private:
   friend class Net;
+  friend class PlanCache;
   struct State;
   explicit Model(const graph::Graph& graph);
   explicit Model(State state);
+
+  // For a session that replans, and will soon read the same few pages of the file again.
+  Plan plan_keeping_pages(const PlanOptions& options) const;
 
   std::shared_ptr<const State> state_;
 };
