@@ -1,4 +1,4 @@
-// Operators that combine many elements: matrix products, normalisations and reductions.
+// Matrix products.
 
 #include <utility>
 #include <vector>
@@ -9,7 +9,6 @@ namespace inlay::onnx {
 namespace {
 
 using graph::Binary;
-using graph::Reduce;
 
 // As in NumPy, a vector is a row on the left and a column on the right, and loses that axis again.
 void produce_product(Node& node, graph::MatMul product, ValueId a, ValueId b,
@@ -56,53 +55,12 @@ void gemm(Node& node) {
   produce_product(node, product, a, b, then);
 }
 
-void batch_normalization(Node& node) {
-  const graph::BatchNorm norm{.epsilon = node.real("epsilon", 1e-5F)};
-  node.ignore({"momentum"});
-  node.refuse_if_set("training_mode");
-  // Before that attribute, asking for the statistics was what meant training.
-  if (node.opset() < 14 && node.output_count() > 1) node.refuse("the outputs of training");
-  node.produce(norm, {node.input(0), node.input(1), node.input(2), node.input(3), node.input(4)});
-}
-
-// Before opset 13 it runs over `axis` and all the axes after it together.
-void softmax(Node& node) {
-  const bool flattens = node.opset() < 13;
-  const int64_t axis = node.integer("axis", flattens ? 1 : -1);
-  const ValueId x = node.input(0);
-  if (!flattens || graph::resolve_axis(axis, node.rank(x)) == node.rank(x) - 1) {
-    node.produce(graph::Softmax{axis}, {x});
-  } else {
-    node.produce(graph::Softmax{}, {node.add(graph::Flatten{axis}, {x})},
-                 {{graph::Reshape{.literal_zero = true}, {node.add_shape_of(x)}}});
-  }
-}
-
-template <Reduce::Kind kKind, int64_t kAxesBecameInput>
-void reduce(Node& node) {
-  Reduce reduce{.kind = kKind, .keep_axes = node.flag("keepdims", true)};
-  const bool none_means_all = !node.flag("noop_with_empty_axes");
-  reduce.axes = node.moved_integers("axes", kAxesBecameInput, 1).value_or(Sizes{});
-  const ValueId x = node.input(0);
-  if (reduce.axes.empty() && none_means_all) reduce.axes = axis_range(0, node.rank(x));
-  if (reduce.axes.empty()) {
-    node.produce(x);
-  } else {
-    node.produce(reduce, {x});
-  }
-}
-
 }  // namespace
 
 Lowerings arithmetic_lowerings() {
   return {
-      {"BatchNormalization", batch_normalization},
       {"Gemm", gemm},
       {"MatMul", matmul},
-      {"ReduceMax", reduce<Reduce::Kind::max, 18>},
-      {"ReduceMean", reduce<Reduce::Kind::mean, 18>},
-      {"ReduceSum", reduce<Reduce::Kind::sum, 13>},
-      {"Softmax", softmax},
   };
 }
 

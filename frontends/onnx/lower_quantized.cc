@@ -228,26 +228,75 @@ void qlinear_concat(Node& node) {
 // ConvInteger and MatMulInteger, which give the plain sums.
 
 // Sums do not depend on scales, so one that the operand has already spares it a new label.
-ValueId read_centred(Node& node, size_t position, int64_t axis) {
-  const ValueId x = node.input(position);
+ValueId centred(Node& node, ValueId x, ValueId zero_point, int64_t axis) {
   const std::optional<Encoding> label = graph::encoding_of(node.type(x));
   const ValueId scale = label ? node.add_scalar(label->scale, DType::f32) : kAbsent;
-  return read_operand(node, x, scale, node.optional_input(position + 2), axis);
+  return read_operand(node, x, scale, zero_point, axis);
 }
 
-void lower_as_sums(Node& node, std::string_view twin, int64_t input_axis, int64_t weights_axis) {
-  node.lower_as(
-      find_lowering("", twin),
-      {kLastOpset, {read_centred(node, 0, input_axis), read_centred(node, 1, weights_axis)}});
+// An input's zero point that is known only at run time cannot be a label. But the layer is linear,
+// so what it makes of the zero point can be taken off afterwards. `spread` shapes that as an input.
+void lower_as_sums(Node& node, std::string_view twin, int64_t input_axis, int64_t weights_axis,
+                   Term (*spread)(const Term& zero_point, const Term& x)) {
+  const Lowering layer = find_lowering("", twin);
+  const ValueId weights = centred(node, node.input(1), node.optional_input(3), weights_axis);
+  const std::optional<Term> zero_point = node.optional_term(2);
+  if (!zero_point || node.scope().is_constant(zero_point->id())) {
+    node.lower_as(
+        layer,
+        {kLastOpset, {centred(node, node.input(0), node.optional_input(2), input_axis), weights}});
+    return;
+  }
+  if (zero_point->shape() != Shape(zero_point->rank(), 1)) node.constant_input(2, "zero point");
+  const auto sums_of = [&](const Term& x) {
+    return Term(node,
+                node.add_as(layer, {kLastOpset, {centred(node, x.id(), kAbsent, 0), weights}}));
+  };
+  const Term x = node.term(0);
+  const Term sums = sums_of(x);
+  node.produce(sums - sums_of(spread(zero_point->reshaped({}), x)));
+}
+
+void conv_integer(Node& node) {
+  lower_as_sums(node, "Conv", 1, 0, [](const Term& zero_point, const Term& x) {
+    return zero_point.expanded({1, x.sizes(axis_range(1, x.rank()))});
+  });
+}
+
+void matmul_integer(Node& node) {
+  lower_as_sums(node, "MatMul", -2, -1, [](const Term& zero_point, const Term& x) {
+    return zero_point.expanded({x.size(-1)}).unsqueezed(x.rank() > 1 ? Sizes{0} : Sizes{});
+  });
+}
+
+// The bytes span the input's range, and 0. Their label is the neutral one.
+void dynamic_quantize_linear(Node& node) {
+  using enum graph::Binary::Kind;
+  using graph::Unary;
+  constexpr Encoding kStored = {.dtype = DType::u8};
+  constexpr double kSteps = std::numeric_limits<uint8_t>::max();
+  const Term x = node.term(0);
+  const Sizes all = axis_range(0, x.rank());
+  const Term low = x.reduce(graph::Reduce::Kind::min, all, false).apply(minimum, x.like(0));
+  const Term high = x.reduce(graph::Reduce::Kind::max, all, false).apply(maximum, x.like(0));
+  const Term span = high - low;
+  const Term scale =
+      span.apply(graph::Compare::Kind::equal, x.like(0)).select(x.like(1), span / kSteps);
+  const Term zero_point = (low * -1 / scale).apply(Unary::Kind::round);
+  node.produce_as_is(graph::Quantize{}, {((x / scale).apply(Unary::Kind::round) + zero_point).id()},
+                     kStored);
+  node.produce(scale);
+  node.produce_as_is(graph::Quantize{}, {zero_point.id()}, kStored);
 }
 
 }  // namespace
 
 Lowerings quantized_lowerings() {
   return {
-      {"ConvInteger", [](Node& node) { lower_as_sums(node, "Conv", 1, 0); }},
+      {"ConvInteger", conv_integer},
       {"DequantizeLinear", dequantize_linear},
-      {"MatMulInteger", [](Node& node) { lower_as_sums(node, "MatMul", -2, -1); }},
+      {"DynamicQuantizeLinear", dynamic_quantize_linear},
+      {"MatMulInteger", matmul_integer},
       {"QLinearConv", qlinear_conv},
       {"QLinearMatMul", qlinear_matmul},
       {"QuantizeLinear", quantize_linear},

@@ -1,16 +1,13 @@
-// Operators that take parts of a tensor, or join them.
+// Operators that take parts of a tensor, repeat them, or join them.
 
-#include <limits>
+#include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "base/arithmetic.h"
 #include "frontends/onnx/lowerings.h"
 
 namespace inlay::onnx {
 namespace {
-
-using graph::Binary;
 
 void concat(Node& node) {
   const graph::Concat concat{.axis = node.required<int64_t>("axis")};
@@ -26,8 +23,10 @@ void gather(Node& node) {
 
 void slice(Node& node) {
   if (node.opset() >= 10) {
-    node.produce(graph::Slice{}, {node.input(0), node.input(1), node.input(2),
-                                  node.optional_input(3), node.optional_input(4)});
+    node.produce(
+        graph::Slice{},
+        {node.input(0), node.sizing_term(1, "starts").id(), node.sizing_term(2, "ends").id(),
+         node.optional_sizing_input(3, "axes"), node.optional_sizing_input(4, "steps")});
     return;
   }
   const std::optional<Sizes> axes = node.find<Sizes>("axes");
@@ -36,70 +35,86 @@ void slice(Node& node) {
                                 axes ? node.add_list(*axes) : graph::kAbsent});
 }
 
-// The two functions below say where each of a Split's parts ends.
-
-std::vector<ValueId> given_ends(Node& node, const Sizes& lengths, const Dim& whole) {
-  require(lengths.size() == node.output_count(), "'split' has {} entries, for {} outputs",
-          lengths.size(), node.output_count());
-  std::vector<ValueId> ends;
-  int64_t end = 0;
-  for (const int64_t length : lengths) {
-    require(length >= 0 && length <= std::numeric_limits<int64_t>::max() - end,
-            "a part cannot have the length {}", length);
-    end += length;
-    ends.push_back(node.add_list({end}));
+// The lengths of a Split's parts, if it gives them.
+std::optional<Term> read_lengths(Node& node) {
+  std::optional<Term> lengths;
+  if (node.opset() < 13) {
+    lengths = Term(node, node.add_list(node.integers("split")));
+  } else if (node.has_input(1)) {
+    lengths = node.sizing_term(1, "split");
   }
-  require(!whole.known() || end == whole.size, "'split' adds up to {}, but the axis has {}", end,
-          whole.size);
-  return ends;
+  if (!lengths || lengths->shape() == Shape{0}) return std::nullopt;
+  require(lengths->shape() == Shape{Dim(static_cast<int64_t>(node.output_count()))},
+          "'split' has {} entries, for {} outputs", to_string(lengths->shape()),
+          node.output_count());
+  if (const std::optional<graph::Constant> known = node.scope().evaluate(lengths->id())) {
+    const int64_t shortest = std::ranges::min(known->integers());
+    require(shortest >= 0, "a part cannot have the length {}", shortest);
+  }
+  return lengths;
 }
 
-// The length is rounded up, and Slice cuts the last part short.
-std::vector<ValueId> equal_ends(Node& node, ValueId x, int64_t axis) {
-  const auto count = static_cast<int64_t>(node.output_count());
-  std::vector<ValueId> ends;
-  if (const Dim whole = node.type(x).shape[axis]; whole.known()) {
-    const int64_t length = ceil_div(whole.size, count);
-    for (int64_t i = 1; i <= count; ++i) ends.push_back(node.add_list({i * length}));
-    return ends;
+// `x`, which must have `total` along `axis`. If that cannot be told yet, a reshape has each plan
+// check it.
+Term with_length(Node& node, const Term& x, int64_t axis, const Term& total) {
+  const std::optional<graph::Constant> known = node.scope().evaluate(total.id());
+  if (!known || !x.dim(axis).known()) {
+    std::vector<Term::Piece> sizes(x.rank(), 0);
+    sizes[axis] = total;
+    return x.apply(graph::Reshape{}, {x.list(sizes)});
   }
-  const auto apply = [&](Binary::Kind kind, ValueId value, int64_t number) {
-    return node.add(Binary{kind}, {value, node.add_list({number})});
-  };
-  const ValueId whole = node.add(graph::Gather{}, {node.add_shape_of(x), node.add_list({axis})});
-  const ValueId length =
-      apply(Binary::Kind::divide, apply(Binary::Kind::add, whole, count - 1), count);
-  for (int64_t i = 1; i <= count; ++i) ends.push_back(apply(Binary::Kind::multiply, length, i));
-  return ends;
+  require(known->integers().front() == x.dim(axis).size,
+          "'split' adds up to {}, but the axis has {}", known->integers().front(),
+          x.dim(axis).size);
+  return x;
 }
 
+// Equal parts have their length rounded up, and Slice cuts the last one short.
 void split(Node& node) {
   const auto count = static_cast<int64_t>(node.output_count());
   const int64_t declared = node.integer("num_outputs", count);
   require(declared == count, "'num_outputs' is {}, but it has {} outputs", declared, count);
-  const Sizes lengths = node.moved_integers("split", 13, 1).value_or(Sizes{});
-  const ValueId x = node.input(0);
-  const int64_t axis = graph::resolve_axis(node.integer("axis", 0), node.rank(x));
+  const int64_t given_axis = node.integer("axis", 0);
+  const std::optional<Term> lengths = read_lengths(node);
+  Term x = node.term(0);
+  const int64_t axis = x.axis(given_axis);
+  const Term equal = (x.size(axis) + x.list({count - 1})) / x.list({count});
 
-  const std::vector<ValueId> ends = lengths.empty()
-                                        ? equal_ends(node, x, axis)
-                                        : given_ends(node, lengths, node.type(x).shape[axis]);
-  const ValueId axes = node.add_list({axis});
-  ValueId start = node.add_list({0});
-  for (const ValueId end : ends) {
-    node.produce(graph::Slice{}, {x, start, end, axes});
-    start = end;
+  std::vector<Term> bounds = {x.list({0})};
+  for (int64_t i = 0; i < count; ++i) {
+    bounds.push_back(bounds.back() + (lengths ? lengths->sliced(0, i, i + 1) : equal));
   }
+  if (lengths) x = with_length(node, x, axis, bounds.back());
+  for (int64_t i = 0; i < count; ++i) node.produce(x.sliced(axis, bounds[i], bounds[i + 1]));
+}
+
+void expand(Node& node) { node.produce(node.term(0).expanded({node.sizing_term(1, "shape")})); }
+
+// Each axis that repeats gets another before it, which is expanded and merged into it.
+void tile(Node& node) {
+  Term x = node.term(0);
+  const Term repeats = node.sizing_term(1, "repeats");
+  const int64_t rank = x.rank();
+  require(repeats.rank() == 1 && (!repeats.dim(0).known() || repeats.dim(0).size == rank),
+          "'repeats' is {}, but the input has {} axes", to_string(repeats.shape()), rank);
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const Term times = repeats.sliced(0, axis, axis + 1);
+    const std::optional<graph::Constant> known = node.scope().evaluate(times.id());
+    if (known && known->integers() == Sizes{1}) continue;
+    std::vector<Term::Piece> spread(1 + rank - axis, 1);
+    spread.front() = times;
+    x = x.unsqueezed({axis}).expanded(spread).reshaped(
+        {x.sizes(axis_range(0, axis)), x.size(axis) * times, x.sizes(axis_range(axis + 1, rank))});
+  }
+  node.produce(x);
 }
 
 }  // namespace
 
 Lowerings selection_lowerings() {
   return {
-      {"Concat", concat},
-      {"Gather", gather},
-      {"Slice", slice},
-      {"Split", split},
+      {"Concat", concat}, {"Expand", expand}, {"Gather", gather},
+      {"Slice", slice},   {"Split", split},   {"Tile", tile},
   };
 }
 

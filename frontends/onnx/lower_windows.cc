@@ -98,6 +98,33 @@ void global_pool(Node& node) {
   node.produce(graph::Reduce{.kind = kKind, .axes = axis_range(kLeadingAxes, node.rank(x))}, {x});
 }
 
+// The p-th root of the sum of p-th powers, which `sum_of` takes.
+void produce_norm(Node& node, const auto& sum_of) {
+  const auto p = static_cast<double>(node.integer("p", 2));
+  const Term x = node.term(0).widened();
+  const auto raised = [](const Term& base, double exponent) {
+    return base.apply(graph::Binary::Kind::power, base.like(exponent));
+  };
+  const Term total = sum_of(raised(x.apply(graph::Unary::Kind::abs), p));
+  node.produce(raised(total, 1 / p).narrowed(node.term(0).dtype()));
+}
+
+void lp_pool(Node& node) {
+  Pool pool = read_pool(node, Pool::Kind::average);
+  pool.count_padding = true;
+  node.refuse_if_set("ceil_mode");
+  produce_norm(node, [&](const Term& x) {
+    const Term average = x.apply(pool);
+    return average * average.like(static_cast<double>(element_count(pool.kernel)));
+  });
+}
+
+void global_lp_pool(Node& node) {
+  produce_norm(node, [](const Term& x) {
+    return x.reduce(graph::Reduce::Kind::sum, axis_range(kLeadingAxes, x.rank()));
+  });
+}
+
 }  // namespace
 
 Lowerings window_lowerings() {
@@ -106,7 +133,9 @@ Lowerings window_lowerings() {
       {"Conv", conv},
       {"ConvTranspose", conv_transpose},
       {"GlobalAveragePool", global_pool<graph::Reduce::Kind::mean>},
+      {"GlobalLpPool", global_lp_pool},
       {"GlobalMaxPool", global_pool<graph::Reduce::Kind::max>},
+      {"LpPool", lp_pool},
       {"MaxPool", max_pool},
   };
 }

@@ -6,7 +6,9 @@ namespace {
 Lowerings standard_lowerings() {
   Lowerings all;
   for (const auto family :
-       {arithmetic_lowerings, constant_lowerings, elementwise_lowerings, quantized_lowerings,
+       {arithmetic_lowerings, attention_lowerings, constant_lowerings, control_lowerings,
+        einsum_lowerings, elementwise_lowerings, indexing_lowerings, logic_lowerings,
+        normalization_lowerings, quantized_lowerings, recurrent_lowerings, reduction_lowerings,
         reshaping_lowerings, resizing_lowerings, selection_lowerings, window_lowerings}) {
     all.merge(family());
   }
@@ -15,13 +17,18 @@ Lowerings standard_lowerings() {
 
 }  // namespace
 
-Lowering find_lowering(std::string_view domain, std::string_view name) {
+const std::map<std::string_view, Lowerings>& all_lowerings() {
   static const std::map<std::string_view, Lowerings> kDomains = {
       {"", standard_lowerings()},
       {kMicrosoftDomain, microsoft_lowerings()},
   };
-  const bool found = kDomains.contains(domain) && kDomains.at(domain).contains(name);
-  return found ? kDomains.at(domain).at(name) : nullptr;
+  return kDomains;
+}
+
+Lowering find_lowering(std::string_view domain, std::string_view name) {
+  const auto& domains = all_lowerings();
+  const bool found = domains.contains(domain) && domains.at(domain).contains(name);
+  return found ? domains.at(domain).at(name) : nullptr;
 }
 
 }  // namespace inlay::onnx

@@ -3,16 +3,18 @@
 #include <algorithm>
 
 #include "frontends/onnx/integers.h"
+#include "frontends/onnx/term.h"
 
 namespace inlay::onnx {
 
 using graph::Constant;
 
-Node::Node(const proto::Node& source, int64_t opset, Scope& scope)
+Node::Node(const proto::Node& source, int64_t opset, Scope& scope, BranchImporter import_branch)
     : Expansion(scope.graph(), source.name),
       source_(source),
       opset_(opset),
       scope_(scope),
+      import_branch_(std::move(import_branch)),
       attribute_taken_(source.attributes.size()),
       input_taken_(source.inputs.size()) {}
 
@@ -20,6 +22,14 @@ void Node::lower_as(Lowering lowering, Disguise disguise) {
   disguise_ = std::move(disguise);
   lowering(*this);
   disguise_.reset();
+}
+
+ValueId Node::add_as(Lowering lowering, Disguise disguise) {
+  ValueId result = graph::kAbsent;
+  diverted_result_ = &result;
+  lower_as(lowering, std::move(disguise));
+  diverted_result_ = nullptr;
+  return result;
 }
 
 const proto::Attribute* Node::take(std::string_view name) {
@@ -46,6 +56,13 @@ Sizes Node::integers(std::string_view name) { return find<Sizes>(name).value_or(
 std::optional<Constant> Node::tensor(std::string_view name) {
   const auto tensor = find<proto::Tensor>(name);
   return tensor ? std::optional(scope_.tensors().load(*tensor)) : std::nullopt;
+}
+
+std::vector<ValueId> Node::branch(std::string_view name) {
+  std::vector<ValueId> results = import_branch_(*required<proto::Branch>(name));
+  require(results.size() == output_count(), "'{}' has {} results, for {} outputs", name,
+          results.size(), output_count());
+  return results;
 }
 
 void Node::refuse_if_set(std::string_view flag_name) {
@@ -80,10 +97,32 @@ void Node::ignore_input(size_t position) {
   if (!disguise_ && has_input(position)) input_taken_[position] = true;
 }
 
+Term Node::term(size_t position) { return {*this, input(position)}; }
+
+std::optional<Term> Node::optional_term(size_t position) {
+  return has_input(position) ? std::optional(term(position)) : std::nullopt;
+}
+
+Term Node::sizing_term(size_t position, std::string_view role) {
+  const ValueId value = input(position);
+  if (const std::optional<std::string> source = scope_.input_behind(value)) {
+    unsupported("input '{}' decides a shape, but depends on the values of '{}'", role, *source);
+  }
+  if (scope_.graph().constant(value) != nullptr) return {*this, value};
+  const std::optional<Constant> constant = scope_.evaluate(value);
+  return {*this, constant ? add(*constant) : value};
+}
+
+ValueId Node::optional_sizing_input(size_t position, std::string_view role) {
+  return has_input(position) ? sizing_term(position, role).id() : graph::kAbsent;
+}
+
 Constant Node::known(ValueId value, std::string_view role) {
   std::optional<Constant> constant = scope_.evaluate(value);
-  if (!constant) unsupported("input '{}' that is not a constant", role);
-  return std::move(*constant);
+  if (constant) return std::move(*constant);
+  const std::optional<std::string> source = scope_.input_behind(value);
+  unsupported("input '{}' that is not a constant, but depends on {}", role,
+              source ? fmt::format("the values of '{}'", *source) : "sizes that vary");
 }
 
 std::optional<Constant> Node::constant_input(size_t position, std::string_view role) {
@@ -102,16 +141,20 @@ std::optional<Sizes> Node::moved_integers(std::string_view name, int64_t since, 
   return list ? std::optional(list->integers()) : std::nullopt;
 }
 
-const std::string& Node::next_output() const {
+std::string Node::next_output() const {
+  if (diverted_result_ != nullptr) return helper_name("part");
   require(produced_ < output_count(), "output {} is missing", produced_);
   return source_.outputs[produced_];
 }
 
-void Node::produce(graph::Op op, std::vector<ValueId> inputs, const std::vector<Step>& then) {
+ValueId Node::add_result(graph::Op op, std::vector<ValueId> inputs, std::string output_name) {
   const std::string name = produced_ == 0 ? source_.name : helper_name(std::to_string(produced_));
   if (!disguise_) inputs = as_stored_numbers(*this, op, std::move(inputs));
-  ValueId result =
-      add_node(name, std::move(op), std::move(inputs), then.empty() ? next_output() : name);
+  return add_node(name, std::move(op), std::move(inputs), std::move(output_name));
+}
+
+void Node::produce(graph::Op op, std::vector<ValueId> inputs, const std::vector<Step>& then) {
+  ValueId result = add_result(std::move(op), std::move(inputs), then.empty() ? next_output() : "");
   for (const Step& step : then) {
     std::vector<ValueId> operands = step.operands;
     operands.insert(operands.begin(), result);
@@ -134,8 +177,23 @@ void Node::produce(ValueId existing) {
   if (disguise_ && disguise_->encoding) {
     existing = add(graph::Quantize{}, {existing}, disguise_->encoding);
   }
-  scope_.define(next_output(), existing);
+  if (diverted_result_ != nullptr) {
+    *diverted_result_ = existing;
+    return;
+  }
+  scope_.define(next_output(), scope_.settled(existing));
   ++produced_;
+}
+
+void Node::produce(const Term& term) {
+  term.add_with([&](graph::Op op, std::vector<ValueId> inputs) {
+    return add_result(std::move(op), std::move(inputs), next_output());
+  });
+  produce(term.id());
+}
+
+bool Node::wants_output(size_t position) const {
+  return position < output_count() && scope_.is_used(source_.outputs[position]);
 }
 
 void Node::refuse_leftovers() {
@@ -146,7 +204,7 @@ void Node::refuse_leftovers() {
     if (has_input(i) && !input_taken_[i]) refuse(fmt::format("input {}", i));
   }
   for (size_t i = produced_; i < output_count(); ++i) {
-    if (scope_.is_used(source_.outputs[i])) refuse(fmt::format("output {}", i));
+    if (wants_output(i)) refuse(fmt::format("output {}", i));
   }
 }
 

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -35,6 +36,7 @@ struct Step {
 };
 
 class Node;
+class Term;
 using Lowering = void (*)(Node&);
 
 // What a node shows to the lowering of another operator, in place of its own opset and inputs.
@@ -44,15 +46,21 @@ struct Disguise {
   std::optional<Encoding> encoding;  // If given, what the lowering produces is quantised to it.
 };
 
+// Imports a branch's nodes, and returns its results.
+using BranchImporter = std::function<std::vector<ValueId>(const proto::Graph&)>;
+
 class Node : public frontends::Expansion {
  public:
-  Node(const proto::Node& source, int64_t opset, Scope& scope);
+  Node(const proto::Node& source, int64_t opset, Scope& scope, BranchImporter import_branch);
 
   int64_t opset() const { return disguise_ ? disguise_->opset : opset_; }
   Scope& scope() { return scope_; }
 
   // Has another operator's lowering read this node's attributes, and produce its result.
   void lower_as(Lowering lowering, Disguise disguise);
+
+  // The same, but the result is only a value on the way to this node's own.
+  ValueId add_as(Lowering lowering, Disguise disguise);
 
   // Attributes. `T` is one of the types of proto::Attribute.
 
@@ -78,6 +86,9 @@ class Node : public frontends::Expansion {
   Sizes integers(std::string_view name);  // Empty if it is absent.
   std::optional<graph::Constant> tensor(std::string_view name);
 
+  // Imports a graph, and gives a result for each output: graph::kAbsent, if it was refused.
+  std::vector<ValueId> branch(std::string_view name);
+
   // What a string attribute stands for. The first option is the default; any other word is refused.
   template <class T>
   T choice(std::string_view name, std::initializer_list<std::pair<std::string_view, T>> options) {
@@ -102,6 +113,15 @@ class Node : public frontends::Expansion {
   ValueId optional_input(size_t position);  // Or graph::kAbsent.
   void ignore_input(size_t position);
 
+  // The same, to compute with: see term.h.
+  Term term(size_t position);
+  std::optional<Term> optional_term(size_t position);
+
+  // An input that decides a shape, and so may depend on the sizes of the model's inputs but not on
+  // their elements. `role` names it if it does.
+  Term sizing_term(size_t position, std::string_view role);
+  ValueId optional_sizing_input(size_t position, std::string_view role);
+
   // An optional input that must be known now. `role` names it if it is not.
   std::optional<graph::Constant> constant_input(size_t position, std::string_view role);
 
@@ -118,6 +138,7 @@ class Node : public frontends::Expansion {
   void produce(graph::Op op, std::vector<ValueId> inputs, const std::vector<Step>& then = {});
   void produce(graph::Constant constant);
   void produce(ValueId existing);
+  void produce(const Term& term);
 
   // For an `op` that reads or sets quantisation.
   void produce_as_is(graph::Op op, std::vector<ValueId> inputs,
@@ -125,19 +146,25 @@ class Node : public frontends::Expansion {
 
   size_t output_count() const { return source_.outputs.size(); }
 
+  // Whether anything reads the output at `position`.
+  bool wants_output(size_t position) const;
+
   void refuse_leftovers();
 
  private:
   const proto::Attribute* take(std::string_view name);
-  const std::string& next_output() const;
+  std::string next_output() const;
+  ValueId add_result(graph::Op op, std::vector<ValueId> inputs, std::string output_name);
   graph::Constant known(ValueId value, std::string_view role);
 
   const proto::Node& source_;
   int64_t opset_;
   Scope& scope_;
+  BranchImporter import_branch_;
   std::vector<bool> attribute_taken_;
   std::vector<bool> input_taken_;
   std::optional<Disguise> disguise_;
+  ValueId* diverted_result_ = nullptr;  // Where `add_as` wants it.
   size_t produced_ = 0;
 };
 

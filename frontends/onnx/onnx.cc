@@ -1,8 +1,11 @@
 #include "frontends/onnx/onnx.h"
 
+#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/fail.h"
 #include "frontends/common/refusals.h"
@@ -13,6 +16,10 @@
 
 namespace inlay::onnx {
 namespace {
+
+// No plan can know the sizes of their results.
+constexpr auto kShapedByValues =
+    std::to_array<std::string_view>({"Compress", "NonMaxSuppression", "NonZero", "Unique"});
 
 TensorType type_of(const proto::Input& input) {
   if (!input.element_type) unsupported("a type that is not a tensor");
@@ -30,7 +37,9 @@ class Importer {
  public:
   Importer(const proto::Model& model, const std::optional<std::filesystem::path>& directory,
            const graph::Evaluator& evaluate, Labels input_labels)
-      : model_(model), input_labels_(std::move(input_labels)), scope_(model, directory, evaluate) {}
+      : model_(model),
+        input_labels_(std::move(input_labels)),
+        scope_(model.graph, directory, evaluate) {}
 
   const Labels& suggested_labels() const { return scope_.suggested_labels(); }
 
@@ -39,21 +48,17 @@ class Importer {
       refusals_.add(fmt::format("opset {}; export the model with one from {} to {}",
                                 model_.opsets.at(""), kFirstOpset, kLastOpset));
     }
-    for (const std::string& name : model_.sparse_initializers) {
-      refusals_.add("sparse initializer", name);
-      scope_.give_up_on(name);
-    }
-    for (const proto::Input& input : model_.inputs) {
+    for (const proto::Input& input : model_.graph.inputs) {
       if (!scope_.is_initializer(input.name)) add_input(input);
     }
-    for (const proto::Node& node : model_.nodes) add_node(node);
-    for (const std::string& name : model_.outputs) {
+    add_nodes(model_.graph);
+    for (const std::string& name : model_.graph.outputs) {
       refusals_.attempt("output", name,
                         [&] { scope_.graph().add_output(name, scope_.find(name)); });
     }
     refusals_.throw_if_any();
-    require(!model_.outputs.empty(), "the model has no outputs");
-    return std::move(scope_.graph());
+    require(!model_.graph.outputs.empty(), "the model has no outputs");
+    return graph::with_outputs(scope_.graph(), scope_.graph().outputs());  // Drops what is unused.
   }
 
  private:
@@ -68,6 +73,27 @@ class Importer {
     scope_.give_up_on(input.name);
   }
 
+  void add_nodes(const proto::Graph& source) {
+    for (const std::string& name : source.sparse_initializers) {
+      refusals_.add("sparse initializer", name);
+      scope_.give_up_on(name);
+    }
+    for (const proto::Node& node : source.nodes) add_node(node);
+  }
+
+  // A result that could not be made is graph::kAbsent.
+  std::vector<ValueId> add_branch(const proto::Graph& branch) {
+    scope_.enter(branch);
+    add_nodes(branch);
+    std::vector<ValueId> results(branch.outputs.size(), graph::kAbsent);
+    for (size_t i = 0; i < results.size(); ++i) {
+      const std::string& name = branch.outputs[i];
+      refusals_.attempt("output", name, [&] { results[i] = scope_.find(name); });
+    }
+    scope_.leave();
+    return results;
+  }
+
   void add_node(const proto::Node& source) {
     require(!source.op_type.empty() && !source.outputs.empty(),
             "node '{}' lacks an operator or an output", source.name);
@@ -80,9 +106,15 @@ class Importer {
 
     const Lowering lowering = find_lowering(source.domain, source.op_type);
     if (lowering == nullptr || (source.domain == kMicrosoftDomain && opset != 1)) {
-      refusals_.add(kind, source.name);
+      const bool unplannable = std::ranges::count(kShapedByValues, source.op_type) > 0;
+      refusals_.add(
+          unplannable
+              ? kind + ": its shape depends on the values of a tensor; cut the model before it"
+              : kind,
+          source.name);
     } else if (!source.domain.empty() || is_supported(opset)) {
-      Node node(source, opset, scope_);
+      Node node(source, opset, scope_,
+                [&](const proto::Graph& branch) { return add_branch(branch); });
       refusals_.attempt(kind, source.name, [&] {
         lowering(node);
         node.refuse_leftovers();
@@ -104,11 +136,7 @@ class Importer {
 
 graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory,
                   const graph::Evaluator& evaluate) {
-  proto::Model model = proto::parse(bytes);
-  for (size_t i = 0; i < model.nodes.size(); ++i) {
-    proto::Node& node = model.nodes[i];
-    if (node.name.empty()) node.name = fmt::format("{}_{}", node.op_type, i);
-  }
+  const proto::Model model = proto::parse(bytes);
   Importer importer(model, directory, evaluate, {});
   graph::Graph graph = importer.run();
   // An integer input's quantisation is known only once its readers have been seen.

@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "base/fail.h"
 #include "schemas/onnx.upb.h"
@@ -63,6 +64,8 @@ Tensor convert(const inlay_pb_Tensor* message, const Bytes& file) {
   return tensor;
 }
 
+Graph convert(const inlay_pb_Graph* message, const Bytes& file);
+
 decltype(Attribute::value) convert(const inlay_pb_Attribute* message, const Bytes& file) {
   switch (inlay_pb_Attribute_type(message)) {
     case inlay_pb_Attribute_INT:
@@ -78,6 +81,11 @@ decltype(Attribute::value) convert(const inlay_pb_Attribute* message, const Byte
     case inlay_pb_Attribute_TENSOR:
       if (!inlay_pb_Attribute_has_t(message)) return {};
       return convert(inlay_pb_Attribute_t(message), file);
+    case inlay_pb_Attribute_STRINGS:
+      return texts(each(inlay_pb_Attribute_strings, message));
+    case inlay_pb_Attribute_GRAPH:  // The parser bounds how deeply they nest.
+      if (!inlay_pb_Attribute_has_g(message)) return {};
+      return std::make_shared<const Graph>(convert(inlay_pb_Attribute_g(message), file));
     default:
       return {};
   }
@@ -113,25 +121,29 @@ Input convert(const inlay_pb_ValueInfo* message) {
   return input;
 }
 
-Model convert(const inlay_pb_Graph* graph, const Bytes& file) {
-  Model model{.name = text(inlay_pb_Graph_name(graph))};
-  for (const auto* input : each(inlay_pb_Graph_input, graph))
-    model.inputs.push_back(convert(input));
-  for (const auto* output : each(inlay_pb_Graph_output, graph)) {
-    model.outputs.push_back(text(inlay_pb_ValueInfo_name(output)));
+Graph convert(const inlay_pb_Graph* message, const Bytes& file) {
+  Graph graph{.name = text(inlay_pb_Graph_name(message))};
+  for (const auto* input : each(inlay_pb_Graph_input, message))
+    graph.inputs.push_back(convert(input));
+  for (const auto* output : each(inlay_pb_Graph_output, message)) {
+    graph.outputs.push_back(text(inlay_pb_ValueInfo_name(output)));
   }
-  for (const auto* tensor : each(inlay_pb_Graph_initializer, graph)) {
-    model.initializers.push_back(convert(tensor, file));
+  for (const auto* tensor : each(inlay_pb_Graph_initializer, message)) {
+    graph.initializers.push_back(convert(tensor, file));
   }
-  for (const auto* sparse : each(inlay_pb_Graph_sparse_initializer, graph)) {
+  for (const auto* sparse : each(inlay_pb_Graph_sparse_initializer, message)) {
     if (const inlay_pb_Tensor* values = inlay_pb_SparseTensor_values(sparse)) {
-      model.sparse_initializers.push_back(text(inlay_pb_Tensor_name(values)));
+      graph.sparse_initializers.push_back(text(inlay_pb_Tensor_name(values)));
     }
   }
-  for (const auto* node : each(inlay_pb_Graph_node, graph)) {
-    model.nodes.push_back(convert(node, file));
+  for (const auto* node : each(inlay_pb_Graph_node, message)) {
+    Node converted = convert(node, file);
+    if (converted.name.empty()) {
+      converted.name = fmt::format("{}_{}", converted.op_type, graph.nodes.size());
+    }
+    graph.nodes.push_back(std::move(converted));
   }
-  return model;
+  return graph;
 }
 
 }  // namespace
@@ -154,7 +166,7 @@ Model parse(const Bytes& bytes) {
               !each(inlay_pb_Model_opset_import, message).empty(),
           "not an ONNX model, or one that is damaged or cut short (it has {} bytes)", bytes.size());
   bytes.release_pages();  // Lists of numbers are in the arena now, and are about to be copied.
-  Model model = convert(inlay_pb_Model_graph(message), bytes);
+  Model model{.graph = convert(inlay_pb_Model_graph(message), bytes)};
   for (const auto* opset : each(inlay_pb_Model_opset_import, message)) {
     model.opsets[domain(inlay_pb_Opset_domain(opset))] = inlay_pb_Opset_version(opset);
   }

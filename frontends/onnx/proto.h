@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -29,15 +30,19 @@ struct Tensor {
   std::optional<std::map<std::string, std::string>> side_file;  // Where the data is instead.
 };
 
+struct Graph;
+using Branch = std::shared_ptr<const Graph>;
+
 struct Attribute {
   std::string name;
   // Empty for the kinds that no operator here reads.
-  std::variant<std::monostate, int64_t, float, std::string, Sizes, std::vector<float>, Tensor>
+  std::variant<std::monostate, int64_t, float, std::string, Sizes, std::vector<float>,
+               std::vector<std::string>, Tensor, Branch>
       value;
 };
 
 struct Node {
-  std::string name;
+  std::string name;  // If the file gives none, its operator and position, as in "Conv_12".
   std::string domain;
   std::string op_type;
   std::vector<std::string> inputs;  // An empty name leaves an optional one out.
@@ -51,14 +56,18 @@ struct Input {
   std::optional<Shape> shape;
 };
 
-struct Model {
+struct Graph {
   std::string name;
-  std::map<std::string, int64_t> opsets;  // By domain. ONNX's own is "", here and in nodes.
   std::vector<Input> inputs;
   std::vector<std::string> outputs;
   std::vector<Tensor> initializers;
   std::vector<std::string> sparse_initializers;
   std::vector<Node> nodes;
+};
+
+struct Model {
+  Graph graph;
+  std::map<std::string, int64_t> opsets;  // By domain. ONNX's own is "", here and in nodes.
 };
 
 // Raw tensor data stays a slice of `bytes`.

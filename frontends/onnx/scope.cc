@@ -4,10 +4,12 @@
 #include <functional>
 #include <ranges>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "base/fail.h"
 #include "frontends/common/refusals.h"
+#include "graph/foresight.h"
 
 namespace inlay::onnx {
 namespace {
@@ -41,48 +43,100 @@ graph::Graph extract(const graph::Graph& whole, ValueId result) {
   return part;
 }
 
+// The constant that foresight shows a value to be, if it does.
+std::optional<graph::Constant> foreseen_constant(const graph::Graph& graph, ValueId value) {
+  const std::optional<std::vector<graph::Foreseen>> entries = graph::foresee(graph, value);
+  if (!entries) return std::nullopt;
+  const DType dtype = graph.value(value).type.dtype;
+  std::vector<std::byte> bytes;
+  for (const graph::Foreseen& entry : *entries) {
+    if (!entry.number) return std::nullopt;
+    const auto low_bytes = std::as_bytes(std::span(&*entry.number, 1)).first(size_of(dtype));
+    bytes.insert(bytes.end(), low_bytes.begin(), low_bytes.end());
+  }
+  return graph::Constant(dtype, graph.sizes(value), Bytes(std::move(bytes)));
+}
+
 }  // namespace
 
-Scope::Scope(const proto::Model& model, const std::optional<std::filesystem::path>& directory,
+Scope::Scope(const proto::Graph& model, const std::optional<std::filesystem::path>& directory,
              graph::Evaluator evaluate)
-    : graph_(model.name),
-      tensors_(directory),
-      evaluate_(std::move(evaluate)),
-      used_(model.outputs.begin(), model.outputs.end()) {
-  for (const proto::Tensor& tensor : model.initializers) initializers_[tensor.name] = &tensor;
-  for (const proto::Node& node : model.nodes) used_.insert(node.inputs.begin(), node.inputs.end());
+    : graph_(model.name), tensors_(directory), evaluate_(std::move(evaluate)) {
+  note_uses(model);
   used_.erase("");
+  enter(model);
+}
+
+void Scope::note_uses(const proto::Graph& source) {
+  used_.insert(source.outputs.begin(), source.outputs.end());
+  for (const proto::Node& node : source.nodes) {
+    used_.insert(node.inputs.begin(), node.inputs.end());
+    for (const proto::Attribute& attribute : node.attributes) {
+      if (const auto* branch = std::get_if<proto::Branch>(&attribute.value)) note_uses(**branch);
+    }
+  }
+}
+
+void Scope::enter(const proto::Graph& branch) {
+  Level& level = levels_.emplace_back();
+  for (const proto::Tensor& tensor : branch.initializers) level.initializers[tensor.name] = &tensor;
 }
 
 ValueId Scope::find(const std::string& name) {
-  if (!values_.contains(name)) {
-    require(is_initializer(name),
-            "'{}' is not an input, an initializer or the output of an earlier node", name);
-    values_.emplace(name, graph_.add_constant(name, tensors_.load(*initializers_.at(name))));
+  for (auto& [initializers, values] : std::views::reverse(levels_)) {
+    if (!values.contains(name)) {
+      if (!initializers.contains(name)) continue;
+      values.emplace(name, graph_.add_constant(name, tensors_.load(*initializers.at(name))));
+    }
+    const std::optional<ValueId> value = values.at(name);
+    if (!value) throw frontends::AlreadyRefused{};
+    return *value;
   }
-  const std::optional<ValueId> value = values_.at(name);
-  if (!value) throw frontends::AlreadyRefused{};
-  return *value;
+  fail(ErrorCode::invalid, "'{}' is not an input, an initializer or the output of an earlier node",
+       name);
 }
 
 void Scope::define(const std::string& name, ValueId value) {
   if (name.empty()) return;
-  const bool is_new = !is_initializer(name) && values_.emplace(name, value).second;
+  const bool is_new = !is_initializer(name) && levels_.back().values.emplace(name, value).second;
   require(is_new, "two values are named '{}'", name);
 }
 
-bool Scope::is_constant(ValueId value) {
-  const auto is_settled = [&](ValueId id) { return id == kAbsent || is_constant_[id]; };
-  for (auto id = static_cast<ValueId>(is_constant_.size()); id <= value; ++id) {
+Scope::Origin Scope::origin_of(ValueId value) {
+  for (auto id = static_cast<ValueId>(origins_.size()); id <= value; ++id) {
     const graph::Node* node = graph_.producer(id);
-    is_constant_.push_back(node != nullptr ? std::ranges::all_of(node->inputs, is_settled)
-                                           : graph_.constant(id) != nullptr);
+    Origin origin;
+    if (node == nullptr) {
+      if (graph_.constant(id) == nullptr) origin = {.is_constant = false, .input = id};
+    } else if (graph::is_any_of<graph::ShapeOf>(node->op)) {
+      origin.is_constant = origins_[node->inputs[0]].is_constant;
+    } else {
+      for (const ValueId operand : node->inputs) {
+        if (operand == kAbsent) continue;
+        origin.is_constant &= origins_[operand].is_constant;
+        origin.input = std::max(origin.input, origins_[operand].input);
+      }
+    }
+    origins_.push_back(origin);
   }
-  return is_constant_[value];
+  return origins_[value];
+}
+
+std::optional<std::string> Scope::input_behind(ValueId value) {
+  const ValueId input = origin_of(value).input;
+  return input != kAbsent ? std::optional(graph_.value(input).name) : std::nullopt;
+}
+
+ValueId Scope::settled(ValueId value) {
+  if (graph_.producer(value) == nullptr || !graph::foresee(graph_, value)) return value;
+  std::optional<graph::Constant> constant = foreseen_constant(graph_, value);
+  if (!constant) constant = evaluate(value);
+  return constant ? graph_.add_constant(graph_.value(value).name, std::move(*constant)) : value;
 }
 
 std::optional<graph::Constant> Scope::evaluate(ValueId value) {
   if (!is_constant(value)) return std::nullopt;
+  if (const graph::Constant* literal = graph_.constant(value)) return *literal;
   const graph::Graph folded = graph::fold_constants(extract(graph_, value), evaluate_);
   return folded.value(folded.outputs().front().value).constant;
 }

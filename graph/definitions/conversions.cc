@@ -39,7 +39,7 @@ void check_integers(const Operand& parameter, int64_t lowest, int64_t highest) {
   if (!parameter) return;
   require(parameter.dtype() == DType::i32 || parameter.dtype() == DType::i64,
           "{} must be i32 or i64", parameter.describe());
-  const std::string name = "an element of " + parameter.describe();
+  const std::string name = fmt::format("an element of {}", parameter.describe());
   for (const int64_t element : parameter.constant()->integers()) {
     check_range(name, element, lowest, highest);
   }

@@ -60,8 +60,9 @@ TensorType Concat::infer(const Operands& in) const {
   Shape shape = first.shape();
   for (const Operand& part : std::span(parts).subspan(1)) {
     const auto check = [&](bool condition) {
-      require(condition, "{} must match {} except along axis {}", part.describe(), to_string(shape),
-              along);
+      if (condition) return;
+      fail(ErrorCode::invalid, "{} must match {} except along axis {}", part.describe(),
+           to_string(shape), along);
     };
     part.check_same_type(first);
     check(part.rank() == first.rank());
@@ -141,10 +142,10 @@ TensorType Gather::infer(const Operands& in) const {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): all operators have one form.
 TensorType Expand::infer(const Operands& in) const {
   const auto [x, wanted] = in.named("x", "shape");
-  Shape target(wanted.listed_rank());
-  if (const std::optional<Sizes> sizes = wanted.integer_list(Dim{})) {
-    element_count(*sizes);  // Throws if one is negative.
-    target = to_shape(*sizes);
+  Shape target;
+  for (const Foreseen& entry : wanted.listed_sizes()) {
+    require(entry.number.value_or(0) >= 0, "{} has a negative size", wanted.describe());
+    target.push_back(entry.as_dim());
   }
   const std::optional<Shape> shape = broadcast(x.shape(), target);
   if (!shape)

@@ -8,11 +8,9 @@
 
 namespace inlay::graph {
 
-const Constant* Operand::constant() const {
-  return *this && value_->constant ? &*value_->constant : nullptr;
+std::string format_as(const Operand::Description& description) {
+  return fmt::format("{} ({})", description.operand.name(), to_string(description.operand.type()));
 }
-
-std::string Operand::describe() const { return fmt::format("{} ({})", name_, to_string(type())); }
 
 bool Operand::is_wide() const {
   return !quantized() && (dtype() == DType::f64 || dtype() == DType::i32 || dtype() == DType::i64);
@@ -77,9 +75,9 @@ void Operand::check_min_rank(size_t lowest) const {
 }
 
 void Operand::check_vector(const Dim& length) const {
-  if (!*this) return;
-  require(rank() == 1 && unify(shape()[0], length), "{} must be a vector{}", describe(),
-          length.known() ? fmt::format(" of {}", length.size) : "");
+  if (!*this || (rank() == 1 && unify(shape()[0], length))) return;
+  fail(ErrorCode::invalid, "{} must be a vector{}", describe(),
+       length.known() ? fmt::format(" of {}", length.size) : "");
 }
 
 void Operand::check_shape(const Shape& wanted) const {
@@ -100,13 +98,19 @@ void Operand::check_broadcasts_to(const Shape& wanted) const {
   fail(ErrorCode::invalid, "{} does not broadcast to {}", describe(), to_string(wanted));
 }
 
-size_t Operand::listed_rank() const {
+std::vector<Foreseen> Operand::listed_sizes() const {
   check_integer();
   check_vector(Dim{});
   if (!shape()[0].known() || shape()[0].size > int64_t{kMaxRank}) {
     unsupported("{} must have a known length of at most {}", describe(), kMaxRank);
   }
-  return shape()[0].size;
+  return foresee(*graph_, id_).value_or(std::vector<Foreseen>(shape()[0].size));
+}
+
+Foreseen Operand::listed_count() const {
+  check_integer();
+  check_single();
+  return foresee(*graph_, id_).value_or(std::vector<Foreseen>(1)).front();
 }
 
 std::optional<Sizes> Operand::integer_list(const Dim& length) const {
@@ -153,7 +157,7 @@ Operand Operands::at(size_t position, std::string_view name) const {
   const bool present = position < node_.inputs.size() && node_.inputs[position] != kAbsent;
   require(present || optional, "it lacks {}", name);
 
-  return {std::string(name), present ? &graph_.value(node_.inputs[position]) : nullptr};
+  return {std::string(name), graph_, node_.input(position)};
 }
 
 }  // namespace inlay::graph

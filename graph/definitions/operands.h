@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/foresight.h"
 #include "graph/graph.h"
 
 namespace inlay::graph {
@@ -25,11 +26,17 @@ namespace inlay::graph {
 // An absent operand is false, passes every check, and has no type or shape to ask for.
 class Operand {
  public:
-  Operand(std::string name, const Value* value) : name_(std::move(name)), value_(value) {}
+  // For messages: "bias (f32 16)". It is spelled out only if a message is made, which is seldom.
+  struct Description {
+    const Operand& operand;
+  };
 
-  explicit operator bool() const { return value_ != nullptr; }
+  Operand(std::string name, const Graph& graph, ValueId id)
+      : name_(std::move(name)), graph_(&graph), id_(id) {}
 
-  const TensorType& type() const { return value_->type; }
+  explicit operator bool() const { return id_ != kAbsent; }
+
+  const TensorType& type() const { return graph_->value(id_).type; }
   DType dtype() const { return type().dtype; }
   const Shape& shape() const { return type().shape; }
   size_t rank() const { return shape().size(); }
@@ -39,10 +46,10 @@ class Operand {
   bool is_wide() const;
 
   // Null unless it is a constant.
-  const Constant* constant() const;
+  const Constant* constant() const { return graph_->constant(id_); }
 
-  // For messages: "bias (f32 16)".
-  std::string describe() const;
+  Description describe() const { return {*this}; }
+  const std::string& name() const { return name_; }
 
   void check_f32() const;
   void check_float() const;
@@ -59,16 +66,21 @@ class Operand {
   void check_shape(const Shape& wanted) const;
   void check_broadcasts_to(const Shape& wanted) const;
 
-  // Checks that it is a vector with an entry for each axis of some tensor, and returns how many.
-  size_t listed_rank() const;
+  // Checks that it is a vector with an entry for each axis of some tensor, or a single count, and
+  // returns what is known of them.
+  std::vector<Foreseen> listed_sizes() const;
+  Foreseen listed_count() const;
 
   // Checks that it is a vector of integers, and returns them if they are constant.
   std::optional<Sizes> integer_list(const Dim& length) const;
 
  private:
   std::string name_;
-  const Value* value_;
+  const Graph* graph_;
+  ValueId id_;
 };
+
+std::string format_as(const Operand::Description& description);
 
 // The shape that they all broadcast to. Throws if there is none.
 Shape broadcast_shape(std::span<const Operand> operands);

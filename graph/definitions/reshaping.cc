@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "base/fail.h"
 #include "graph/definitions/checks.h"
@@ -17,27 +19,56 @@ namespace {
 
 constexpr int64_t kWhatIsLeft = -1;
 
-// The shape that a Reshape's entries ask for.
-Shape resolve_entries(const Operand& x, const Sizes& entries, bool literal_zero) {
-  const auto check = [&](bool condition, std::string_view reason) {
-    require(condition, "{} cannot be reshaped to {}: {}", x.describe(), entries, reason);
-  };
-  check(std::ranges::min(entries) >= kWhatIsLeft, "a size is negative");
-  check(std::ranges::count(entries, kWhatIsLeft) <= 1, "only one size may be -1");
-
-  // A copied size is on both sides, so it has no say in what is left, even if it is open.
-  Shape shape = to_shape(entries);
-  Sizes copied;
-  for (int64_t i = 0; i < std::ssize(entries); ++i) {
-    if (entries[i] != 0 || literal_zero) continue;
-    check(i < std::ssize(x.shape()), "a 0 has no size to copy");
-    shape[i] = x.shape()[i];
-    copied.push_back(i);
+// For messages: "[5, -1]".
+std::string listed(const std::vector<Foreseen>& entries) {
+  std::vector<std::string> words;
+  for (const Foreseen& entry : entries) {
+    words.push_back(entry.number ? std::to_string(*entry.number)
+                                 : to_string(Shape{entry.as_dim()}));
   }
-  if (const auto left = std::ranges::find(entries, kWhatIsLeft); left != entries.end()) {
-    const int64_t given = known_count(without_axes(shape, copied));
-    check(given > 0, "the -1 could be any size");
-    shape[left - entries.begin()] = product(without_axes(x.shape(), copied), given);
+  return fmt::format("[{}]", fmt::join(words, ", "));
+}
+
+// The size that gives `given` as many elements as `whole`. Named dimensions cancel.
+Dim what_is_left(Shape whole, const Shape& given) {
+  for (const Dim& dim : given) {
+    if (dim.known()) continue;
+    const auto same = std::ranges::find(whole, dim);
+    if (dim.name.empty() || same == whole.end()) return {};
+    whole.erase(same);
+  }
+  return product(whole, known_count(given));
+}
+
+// The shape that a Reshape's entries ask for.
+Shape resolve_entries(const Operand& x, const std::vector<Foreseen>& entries, bool literal_zero) {
+  const auto check = [&](bool condition, std::string_view reason) {
+    if (condition) return;
+    fail(ErrorCode::invalid, "{} cannot be reshaped to {}: {}", x.describe(), listed(entries),
+         reason);
+  };
+  Shape shape;
+  Sizes copied;
+  Sizes left;
+  for (int64_t i = 0; i < std::ssize(entries); ++i) {
+    const std::optional<int64_t>& number = entries[i].number;
+    check(number.value_or(0) >= kWhatIsLeft, "a size is negative");
+    if (number == kWhatIsLeft) left.push_back(i);
+    const bool copies = number == 0 && !literal_zero;
+    check(!copies || i < std::ssize(x.shape()), "a 0 has no size to copy");
+    if (copies) copied.push_back(i);
+    shape.push_back(copies ? x.shape()[i] : entries[i].as_dim());
+  }
+  check(left.size() <= 1, "only one size may be -1");
+  if (!left.empty()) {
+    // A copied size is on both sides, so it has no say in what is left, even if it is open.
+    shape[left[0]] = 1;
+    const Shape given = without_axes(shape, copied);
+    check(known_count(given) > 0, "the -1 could be any size");
+    shape[left[0]] = what_is_left(without_axes(x.shape(), copied), given);
+  }
+  if (const Dim count = product(x.shape()); !unify(count, product(shape))) {
+    check(false, fmt::format("it has {} elements", count.size));
   }
   return shape;
 }
@@ -58,15 +89,7 @@ TensorType reshaped(const Operand& x, const Shape& shape) {
 
 TensorType Reshape::infer(const Operands& in) const {
   const auto [x, wanted] = in.named("x", "shape");
-  const std::optional<Sizes> entries = wanted.integer_list(Dim{});
-  const size_t rank = wanted.listed_rank();
-  const Shape shape =
-      entries && !entries->empty() ? resolve_entries(x, *entries, literal_zero) : Shape(rank);
-  const Dim count = product(x.shape());
-  require(unify(count, product(shape)).has_value(),
-          "{} cannot be reshaped to {}: it has {} elements", x.describe(),
-          entries.value_or(Sizes{}), count.size);
-  return reshaped(x, shape);
+  return reshaped(x, resolve_entries(x, wanted.listed_sizes(), literal_zero));
 }
 
 TensorType Flatten::infer(const Operands& in) const {

@@ -14,10 +14,9 @@ namespace {
 
 // The size that an operand of one integer gives.
 Dim counted_by(const Operand& count) {
-  count.check_integer();
-  count.check_single();
-  if (count.constant() == nullptr) return {};
-  return element_count(count.constant()->integers());
+  const Foreseen entry = count.listed_count();
+  require(entry.number.value_or(0) >= 0, "{} is negative", count.describe());
+  return entry.as_dim();
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ void check_list(std::string_view name, const Sizes& list, size_t axes, int64_t l
   require(list.empty() || list.size() == axes, "{} has {} entries for {} spatial axes", name,
           list.size(), axes);
   for (size_t i = 0; i < list.size(); ++i) {
+    if (list[i] >= lowest && list[i] <= highest) continue;
     check_range(fmt::format("{}[{}]", name, i), list[i], lowest, highest);
   }
 }

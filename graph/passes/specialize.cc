@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/fail.h"
@@ -88,20 +91,107 @@ std::vector<Shape> input_shapes(const Graph& graph, const std::map<std::string, 
   return shapes;
 }
 
+// An input of the graph whose elements the value needs, if there is one.
+const Value* input_behind(const Graph& graph, ValueId id) {
+  while (const Node* node = graph.producer(id)) {
+    const auto is_computed = [&](ValueId operand) {
+      return operand != kAbsent && graph.constant(operand) == nullptr;
+    };
+    const auto operand = std::ranges::find_if(node->inputs, is_computed);
+    if (operand == node->inputs.end()) return nullptr;
+    id = *operand;
+  }
+  return id == kAbsent || graph.constant(id) != nullptr ? nullptr : &graph.value(id);
+}
+
+// An operator's data comes first, and the operands that decide its shape come last.
+[[noreturn]] void refuse_open_shape(const Graph& graph, const Node& node) {
+  std::string source = "a tensor";
+  for (const ValueId id :
+       std::span(node.inputs).first(is_any_of<Choose>(node.op) ? 1 : node.inputs.size())) {
+    if (const Value* input = input_behind(graph, id)) source = fmt::format("'{}'", input->name);
+  }
+  unsupported(
+      "{}: its shape depends on the values of {}, so it cannot be planned; export the model with "
+      "that operand as a constant",
+      describe(node), source);
+}
+
+// Exporters leave these wherever some other size would need them.
+bool changes_nothing(const Graph& graph, const Node& node) {
+  if (!is_any_of<Expand, Pad>(node.op)) return false;
+  const auto is_zero = [](int64_t pad) { return pad == 0; };
+  if (is_any_of<Pad>(node.op))
+    return std::ranges::all_of(graph.constant(node.inputs[1])->integers(), is_zero);
+  return graph.value(node.output).type == graph.value(node.inputs[0]).type;
+}
+
+Graph with_shapes(Graph graph, const std::vector<Shape>& shapes, const Evaluator& evaluate) {
+  const auto rule = [&](Rewriter& rewriter, const Node& node) -> std::optional<ValueId> {
+    Graph& built = rewriter.graph();
+    if (!is_known(built.value(node.output).type.shape)) refuse_open_shape(built, node);
+    if (changes_nothing(built, node)) return node.inputs[0];
+    return fold_constant(built, node, evaluate);
+  };
+  return Rewriter::apply(std::move(graph), rule, shapes);
+}
+
+// Which way a Choose goes, if its condition can be worked out. It may itself lie in a branch that
+// these sizes do not fit; if that branch is taken after all, the error comes again.
+std::optional<bool> decision_of(const Graph& graph, const Node& choice,
+                                const std::vector<Shape>& shapes, const Evaluator& evaluate) {
+  try {
+    const Graph part =
+        with_shapes(with_outputs(graph, {{"condition", choice.inputs[0]}}), shapes, evaluate);
+    const Constant* condition = part.constant(part.outputs().front().value);
+    return condition != nullptr ? std::optional(condition->at<uint8_t>(0) != 0) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Replaces the first Choose that can be decided by its choice. False if there is none.
+bool decide_one(Graph& graph, const std::vector<Shape>& shapes, const Evaluator& evaluate) {
+  for (const Node& choice : graph.nodes()) {
+    if (!is_any_of<Choose>(choice.op)) continue;
+    const std::optional<bool> holds = decision_of(graph, choice, shapes, evaluate);
+    if (!holds) continue;
+    const auto rule = [id = choice.output, operand = *holds ? 1 : 2](Rewriter& rewriter,
+                                                                     const Node& node) {
+      return rewriter.original_output() == id ? std::optional(node.inputs[operand]) : std::nullopt;
+    };
+    graph = Rewriter::apply(std::move(graph), rule);
+    return true;
+  }
+  return false;
+}
+
+// For messages: "'x' as 1x3x5x5", for each input whose sizes were open.
+std::string describe_choice(const Graph& graph, const std::vector<Shape>& shapes) {
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    const Value& input = graph.value(graph.inputs()[i]);
+    if (is_known(input.type.shape)) continue;
+    parts.push_back(fmt::format("'{}' as {}", input.name, to_string(shapes[i])));
+  }
+  return fmt::to_string(fmt::join(parts, " and "));
+}
+
 }  // namespace
 
-Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
+Graph specialize(const Graph& model, const std::map<std::string, Sizes>& given,
                  const Evaluator& evaluate) {
-  const auto rule = [&](Rewriter& rewriter, const Node& node) {
-    if (!is_known(rewriter.graph().value(node.output).type.shape)) {
-      unsupported(
-          "{}: its shape depends on the values of a tensor, so it cannot be planned; export the "
-          "model with that operand as a constant",
-          describe(node));
+  const std::vector<Shape> shapes = input_shapes(model, given);
+  try {
+    Graph graph = model;
+    while (decide_one(graph, shapes, evaluate)) {
     }
-    return fold_constant(rewriter.graph(), node, evaluate);
-  };
-  return Rewriter::apply(graph, rule, input_shapes(graph, shapes));
+    return with_shapes(std::move(graph), shapes, evaluate);
+  } catch (const Error& error) {
+    const std::string choice = describe_choice(model, shapes);
+    if (error.code() != ErrorCode::invalid || choice.empty()) throw;
+    fail(error.code(), "with {}, the sizes first disagree at {}", choice, error.what());
+  }
 }
 
 }  // namespace inlay::graph

@@ -50,6 +50,14 @@ inlay_test(
     ],
 )
 
+inlay_test(
+    name = "onnx_shapes_test",
+    deps = [
+        ":support",
+        "//tests/graph:sketch",
+    ],
+)
+
 cc_library(
     name = "tflite_builder",
     testonly = True,

@@ -146,6 +146,9 @@ void check_against_schema() {
     } else if constexpr (std::is_same_v<T, Sizes>) {
       CHECK(field.type()->element() == reflection::Long);
       value = {count, int64_t{1} << 40};
+    } else if constexpr (std::is_same_v<T, std::vector<float>>) {
+      CHECK(field.type()->element() == reflection::Float);
+      value = {static_cast<float>(count), 0.1F};
     } else {
       value = static_cast<T>(count) + 100;
     }

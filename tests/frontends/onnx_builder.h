@@ -131,6 +131,9 @@ class OnnxModel {
 
   OnnxModel& output(const std::string& name) { return add(12, field(1, name)); }
 
+  // The graph alone, as an attribute of an If.
+  Message as_branch(const std::string& name) const { return attribute(name, 5, field(6, graph_)); }
+
   std::string file() const { return field(1, 8) + field(7, graph_) + opsets_; }
 
   graph::Graph read(const std::optional<std::filesystem::path>& directory = {}) const {

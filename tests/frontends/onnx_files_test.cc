@@ -123,19 +123,24 @@ TEST_CASE("everything unsupported is listed at once, a line for each kind") {
   model.import("com.example", 1).input("x", {1, 1, 4}).input("text", {1}, kString);
   for (int i = 0; i < 50; ++i) model.node("Det", {"x"}, {"det" + std::to_string(i)});
   model.node("Relu", {"det0"}, {"a"});
-  model.node("Resize", {"a"}, {"b"}, word("mode", "cubic") + integer("antialias", 1) + named("up"));
+  model.node("Resize", {"a"}, {"b"},
+             word("mode", "area") + word("nearest_mode", "up") + named("up"));
   model.node("Relu", {"x"}, {"c"}, in_domain("com.example") + named("custom"));
   model.node("Relu", {"x"}, {"d"}, integer("slope", 2) + named("odd"));
   model.node("MaxPool", {"x"}, {"e", "where"}, integers("kernel_shape", {2}) + named("pool"));
-  model.node("Clip", {"x", "e"}, {"f"}, named("clip"));
+  model.node("ReduceSum", {"x", "e"}, {"f"}, named("sum"));
+  model.node("NonZero", {"x"}, {"g"}, named("find"));
+  model.node("Expand", {"x", "e"}, {"h"}, named("spread"));
   CHECK(refusal_of(model.output("b").output("where")) ==
         R"(the model uses what Inlay does not support:
-  Clip (opset 19): input 'min' that is not a constant, at 'clip'
   Det (opset 19), at 'Det_0', 'Det_1', 'Det_2' and 47 more
+  Expand (opset 19): input 'shape' decides a shape, but depends on the values of 'x', at 'spread'
   MaxPool (opset 19): output 1, at 'pool'
+  NonZero (opset 19): its shape depends on the values of a tensor; cut the model before it, at 'find'
+  ReduceSum (opset 19): input 'axes' that is not a constant, but depends on the values of 'x', at 'sum'
   Relu (opset 19): attribute 'slope', at 'odd'
-  Resize (opset 19): antialias = 1, at 'up'
-  Resize (opset 19): mode = "cubic", at 'up'
+  Resize (opset 19): mode = "area", at 'up'
+  Resize (opset 19): nearest_mode = "up", at 'up'
   com.example.Relu (opset 1), at 'custom'
   input: element type string, at 'text')");
 }

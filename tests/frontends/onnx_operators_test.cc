@@ -267,6 +267,79 @@ TEST_CASE("Split shares out an axis whose size is not known yet") {
   CHECK(evaluate(graph, 1, {{"x", {8}}}).integers() == Sizes{2});
 }
 
+TEST_CASE("comparisons, logic and Where") {
+  OnnxModel model(17);
+  model.initializer("x", row({-1, NAN, 2, 5})).initializer("two", scalar(2));
+  model.node("GreaterOrEqual", {"x", "two"}, {"large"}).node("IsNaN", {"x"}, {"odd"});
+  model.node("Or", {"large", "odd"}, {"either"}).node("Not", {"either"}, {"small"});
+  check_row(model.node("Where", {"small", "x", "two"}, {"y"}).output("y").read(), {-1, 2, 2, 2});
+}
+
+TEST_CASE("integers keep all their bits, and their signs") {
+  constexpr int64_t kOdd = (int64_t{1} << 60) + 1;
+  const auto result = [](const graph::Graph& graph) { return evaluate(graph).integers(); };
+  CHECK(result(single("ReduceMax", 13, {list({kOdd - 1, kOdd})})) == Sizes{kOdd});
+  CHECK(result(single("ArgMax", 13, {list({kOdd - 1, kOdd})})) == Sizes{1});
+  CHECK(result(single("Mod", 13, {list({-7, 7}), list({3, -3})})) == Sizes{2, -2});
+  CHECK(result(single("Mod", 13, {list({-7, 7}), list({3, -3})}, integer("fmod", 1))) ==
+        Sizes{-1, 1});
+  CHECK(result(single("Clip", 13, {list({-5, kOdd}), list({0})})) == Sizes{0, kOdd});
+  CHECK(result(single("Pow", 15, {list({-2, 3}), scalar(3)})) == Sizes{-8, 27});
+  CHECK(result(single("CumSum", 14, {list({1, 2, 3}), list({0})}, integer("reverse", 1))) ==
+        Sizes{6, 5, 3});
+}
+
+TEST_CASE("normalisations") {
+  const Message exact = real("epsilon", 0);
+  const Message gains = floats({2}, {1, 10});
+  check_row(single("LayerNormalization", 17, {row({1, 5}), gains, gains}, exact), {0, 20});
+  check_row(single("RMSNormalization", 23, {row({1, 7}), gains}, exact), {0.2, 14});
+  check(single("GroupNormalization", 21, {floats({1, 2, 1}, {1, 5}), gains, gains},
+               exact + integer("num_groups", 1)),
+        {1, 2, 1}, {0, 20});
+  check_row(single("LogSoftmax", 13, {row({0, 200})}), {-200, 0});
+}
+
+TEST_CASE("TopK puts the earlier of two equals first") {
+  const graph::Graph graph =
+      single("TopK", 11, {row({3, 9, 3, 1, 4}), list({3})}, {}, {"values", "indices"});
+  check_row(graph, {9, 4, 3});
+  CHECK(evaluate(graph, 1).integers() == Sizes{1, 4, 0});
+}
+
+TEST_CASE("indexing") {
+  const Message corners = tensor(kInt64, {2, 2}, field(9, raw(Sizes{0, -1, 1, 0})));
+  check(single("GatherND", 13, {matrix(), corners}), {2}, {3, 4});
+  check(single("GatherElements", 13, {matrix(), corners}, integer("axis", 1)), {2, 2},
+        {1, 3, 5, 4});
+  check(
+      single("ScatterND", 16, {matrix(), corners, floats({2}, {10, 20})}, word("reduction", "add")),
+      {2, 3}, {1, 2, 13, 24, 5, 6});
+  check_error(ErrorCode::invalid, {"an index is 3, but axis 1 has 3"},
+              [] { evaluate(single("GatherND", 13, {matrix(), list({0, 3})})); });
+  check(single("Einsum", 12, {matrix(), matrix()}, word("equation", "ij,kj")), {2, 2},
+        {14, 32, 32, 77});
+}
+
+TEST_CASE("Attention is causal, and gives zeros to a query that may see nothing") {
+  const Message zeros = floats({1, 1, 2, 1}, {0, 0});
+  const Message values = floats({1, 1, 2, 1}, {2, 4});
+  check(single("Attention", 23, {zeros, zeros, values}, integer("is_causal", 1)), {1, 1, 2, 1},
+        {2, 3});
+  check(single("Attention", 23,
+               {zeros, zeros, values, floats({2, 2}, {-INFINITY, -INFINITY, 0, std::log(3.F)})}),
+        {1, 1, 2, 1}, {0, 3.5});
+}
+
+TEST_CASE("an RNN runs both ways") {
+  const Message ones = floats({2, 1, 1}, {1, 1});
+  const Message relus = attribute("activations", 8, repeated(9, Names{"Relu", "Relu"}));
+  const graph::Graph graph = single("RNN", 14, {floats({3, 1, 1}, {1, 2, 4}), ones, ones},
+                                    relus + word("direction", "bidirectional"), {"y", "last"});
+  check(graph, {3, 2, 1, 1}, {1, 7, 3, 6, 7, 4});
+  check(graph, {2, 1, 1}, {7, 7}, 1);
+}
+
 TEST_CASE("constants and shapes") {
   check_row(single("Constant", 9, {}, value(row({1, 2}))), {1, 2});
   check(single("Constant", 13, {}, real("value_float", 2)), {}, {2});

@@ -4,14 +4,14 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.models.operators import others, windows
+from tests.models.operators import encoders, others, windows
 
 # Of the largest element. Sums of a few hundred f32 products differ by less, in whatever order.
 TOLERANCE = 1e-5
 
 
 @pytest.mark.parametrize("backend", ["reference", "cpu"])
-@pytest.mark.parametrize("case", windows.CASES + others.CASES, ids=repr)
+@pytest.mark.parametrize("case", windows.CASES + others.CASES + encoders.CASES, ids=repr)
 def test_operator(run, tmp_path, case, backend):
     model, inputs = case.build()
     onnx.save(model, tmp_path / "case.onnx")

@@ -20,6 +20,7 @@ namespace {
 
 using namespace graph;
 
+constexpr int kMostKinds = 32;
 constexpr int kTrials = 4000;
 constexpr int64_t kMaxComputedBytes = 1 << 16;
 
@@ -49,8 +50,13 @@ class Dice {
   void fill(T& attribute) {
     if constexpr (std::is_same_v<T, Sizes>) {
       if (one_in(3)) attribute = integers(between(1, 2));
+    } else if constexpr (std::is_same_v<T, Floats>) {
+      if (!one_in(8)) return;
+      for (const int64_t entry : integers(2 * between(1, 2)))
+        attribute.push_back(static_cast<float>(entry) / 2);
     } else if (one_in(3)) {
-      attribute = static_cast<T>(integer());
+      const bool is_kind = std::is_enum_v<T> && one_in(3);
+      attribute = static_cast<T>(is_kind ? between(0, kMostKinds) : integer());
     }
   }
 
@@ -101,6 +107,19 @@ Node random_node(Sketch& g, Dice& dice) {
     inputs.push_back(dice.one_in(8) ? kAbsent : dice.operand(g, dtype, rank));
   }
   if constexpr (std::is_same_v<Operator, BatchNorm>) inputs.resize(5, inputs.back());
+  if constexpr (std::is_same_v<Operator, Attention>) inputs.insert(inputs.begin(), 2, inputs[0]);
+  if constexpr (std::is_same_v<Operator, Scatter>)
+    inputs.insert(inputs.begin() + 1, dice.tensor(g, dtype, 0));
+  if constexpr (std::is_same_v<Operator, Select> || std::is_same_v<Operator, Choose>) {
+    const ValueId condition =
+        g.fixed(cast(list(dice.integers(dice.between(1, 2))), DType::boolean));
+    inputs.insert(inputs.begin(), {condition, inputs[0]});
+  }
+  if constexpr (std::is_same_v<Operator, Recurrent>) {
+    const int64_t size = dice.between(0, 2);
+    inputs[0] = g.random({op.gates() * size, size});
+    inputs.insert(inputs.begin(), g.random({dice.between(0, 2), 2, op.gates() * size}));
+  }
   Node node{.op = op, .inputs = inputs};
   if (dice.one_in(3)) node.encoding = dice.encoding();
   return node;
@@ -111,7 +130,7 @@ bool computes_a_random_node(Dice& dice) {
   try {
     Sketch g;
     const TensorType type = g.value(g.add_node(random_node<Operator>(g, dice))).type;
-    if (byte_count(type) > kMaxComputedBytes) return false;
+    if (!is_known(type.shape) || byte_count(type) > kMaxComputedBytes) return false;
     return ops::reference::evaluate(g, g.nodes()[0]).sizes() == to_sizes(type.shape);
   } catch (const Error&) {
     return false;
