@@ -148,12 +148,22 @@ void Holdings::add_byte_copy(Step::Kind kind, std::string name, TensorId from, T
 }
 
 void Holdings::add_copy(Step::Kind kind, StepReport about, ValueId value, TensorId to) {
-  const Memory memory = (*this)[to].memory;
-  const TensorId from = as(value, orders_[value], memory);
+  add_copy(kind, std::move(about), value, as(value, orders_[value], (*this)[to].memory), to);
+}
+
+TensorId Holdings::compact(StepReport about, ValueId value, TensorId view) {
+  const TensorId to = add_buffer(value, (*this)[view].order, (*this)[view].memory);
+  add_copy(Step::Kind::other, std::move(about), value, view, to);
+  return to;
+}
+
+void Holdings::add_copy(Step::Kind kind, StepReport about, ValueId value, TensorId from,
+                        TensorId to) {
   add_step({.kind = kind,
             .report = std::move(about),
-            .proposal = machine_.in(memory).copy(graph_.value(value).type, orders_[value],
-                                                 (*this)[to].order, machine_.threads),
+            .proposal = machine_.in((*this)[to].memory)
+                            .copy(graph_.value(value).type, (*this)[from].order, (*this)[to].order,
+                                  machine_.threads),
             .inputs = {from},
             .output = to});
 }

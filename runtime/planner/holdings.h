@@ -29,6 +29,7 @@ class Holdings {
 
   bool is_output(graph::ValueId value) const { return outputs_of_.contains(value); }
   const Tensor& operator[](TensorId id) const { return schedule_.tensors[id]; }
+  bool has_gaps(TensorId id) const { return schedule_.has_gaps(id); }
 
   // A tensor that holds the value like this. Copies are made once, and constants when packed.
   TensorId as(graph::ValueId value, const ops::Order& order, ops::Memory memory);
@@ -41,6 +42,9 @@ class Holdings {
   TensorId add_step(Step step);
   void add_copy(Step::Kind kind, StepReport about, graph::ValueId value, TensorId to);
 
+  // Copies a view of the value to a buffer of its own, which it returns.
+  TensorId compact(StepReport about, graph::ValueId value, TensorId view);
+
   // Records the tensor in which a value is first computed, and delivers it if it is an output.
   void define(graph::ValueId value, TensorId tensor);
 
@@ -52,6 +56,8 @@ class Holdings {
   TensorId upload(graph::ValueId value);
   TensorId download(graph::ValueId value, const ops::Order& order);
   TensorId add_transfer(graph::ValueId value, TensorId from, ops::Memory memory);
+  void add_copy(Step::Kind kind, StepReport about, graph::ValueId value, TensorId from,
+                TensorId to);
   void add_byte_copy(Step::Kind kind, std::string name, TensorId from, TensorId to);
   void deliver(graph::ValueId value, int64_t output);
 

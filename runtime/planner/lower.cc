@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "graph/passes/quantized_forms.h"
 #include "runtime/planner/holdings.h"
+#include "runtime/planner/views.h"
 
 namespace inlay::runtime {
 namespace {
@@ -53,8 +55,8 @@ class Lowering {
     const graph::Node& node = *chain.front();
     if (graph::is_reshaping(node.op)) {
       lower_reshape(node);
-    } else if (const auto* transpose = std::get_if<graph::Transpose>(&node.op)) {
-      lower_transpose(node, *transpose);
+    } else if (std::optional<Selection> selection = selection_for(node)) {
+      lower_selection(node, std::move(*selection));
     } else if (const auto* concat = std::get_if<graph::Concat>(&node.op)) {
       lower_concat(node, *concat);
     } else {
@@ -94,24 +96,42 @@ class Lowering {
 
   void lower_reshape(const graph::Node& node) {
     const ValueId input = node.inputs[0];
-    const ops::Order dense = ops::row_major(order_of(input).size());
-    const bool copies = !ops::same_layout(graph_.sizes(input), order_of(input), dense);
-    TensorId parent =
-        holdings_.as(input, dense, copies ? machine_.main().memory : holdings_.memory_of(input));
+    Reshaped plan = reshaped(graph_.sizes(input), order_of(input), graph_.sizes(node.output));
+    const bool copies = !ops::same_layout(graph_.sizes(input), order_of(input), plan.operand);
+    TensorId parent = holdings_.as(input, plan.operand,
+                                   copies ? machine_.main().memory : holdings_.memory_of(input));
+    if (holdings_.has_gaps(parent)) {
+      if (plan.region) {
+        plan.region->parent = parent;
+        return add_view(node, plan.result, parent, *plan.region);
+      }
+      parent = holdings_.compact(report(node, "copy", "the operand has gaps"), input, parent);
+    }
     if (const auto* overlay = std::get_if<Overlay>(&holdings_[parent].home)) {
       parent = overlay->parent;
     }
-    add_view(node, order_of(node.output), parent, Overlay{parent});
+    add_view(node, plan.result, parent, Overlay{parent});
   }
 
-  void lower_transpose(const graph::Node& node, const graph::Transpose& op) {
+  // A transfer to or from a device takes no gaps, and the reference back end is to check views.
+  std::optional<Selection> selection_for(const graph::Node& node) const {
+    const ops::Backend& main = machine_.main();
+    const bool takes_gaps = main.memory == ops::Memory::host && !main.methods.empty();
+    if (!takes_gaps && !graph::is_any_of<graph::Transpose>(node.op)) return std::nullopt;
+    return selection_of(graph_, node, order_of(node.inputs[0]));
+  }
+
+  void lower_selection(const graph::Node& node, Selection selection) {
     const ValueId input = node.inputs[0];
-    Sizes axes = op.axes;
-    for (int64_t& axis : axes) axis = graph::resolve_axis(axis, axes.size());
-    Order order = order_of(input);
-    for (int64_t& axis : order) axis = std::ranges::find(axes, axis) - axes.begin();
     const TensorId parent = holdings_.as(input, order_of(input), holdings_.memory_of(input));
-    add_view(node, order, parent, Region{parent, axes, Sizes(axes.size())});
+    selection.region.parent = parent;
+    if (is_readable(selection, graph_.sizes(node.output), holdings_[parent])) {
+      return add_view(node, selection.order, parent, selection.region);
+    }
+    const TensorId view =
+        holdings_.add_view(node.output, selection.order, parent, selection.region);
+    StepReport about = report(node, "copy", "no kernel could read these elements where they are");
+    holdings_.define(node.output, holdings_.compact(std::move(about), node.output, view));
   }
 
   // Each operand is copied into its region of the result, which has the largest one's layout.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace inlay::runtime {
 namespace {
@@ -43,6 +44,7 @@ Location Schedule::locate(TensorId id) const {
     Location location = {parent.root, std::inner_product(region->start.begin(), region->start.end(),
                                                          parent.strides.begin(), parent.offset)};
     for (const int64_t axis : region->axes) location.strides.push_back(parent.strides[axis]);
+    for (size_t i = 0; i < region->steps.size(); ++i) location.strides[i] *= region->steps[i];
     return location;
   }
   const auto* overlay = std::get_if<Overlay>(&tensor.home);
@@ -59,6 +61,20 @@ std::vector<ops::Range> Schedule::runs() const {
     std::fill_n(runs.begin() + sweep.steps.begin, sweep.steps.size(), sweep.steps);
   }
   return runs;
+}
+
+size_t Schedule::dense_axes(TensorId id) const {
+  const Tensor& tensor = tensors[id];
+  const Sizes strides = locate(id).strides;
+  const Sizes dense = ops::dense_strides(tensor.sizes, tensor.order);
+  const ops::Order axes = ops::significant_axes(tensor.sizes, tensor.order);
+  const auto gap = std::ranges::find_if(std::views::reverse(axes),
+                                        [&](int64_t axis) { return strides[axis] != dense[axis]; });
+  return gap - axes.rbegin();
+}
+
+bool Schedule::has_gaps(TensorId id) const {
+  return dense_axes(id) < ops::significant_axes(tensors[id].sizes, tensors[id].order).size();
 }
 
 std::vector<ops::Range> Schedule::lifetimes() const {

@@ -43,6 +43,7 @@ struct Region {
   TensorId parent;
   Sizes axes;
   Sizes start;  // In the parent.
+  Sizes steps;  // How far a step along each axis goes along the parent's. Empty if all are 1.
 };
 using Home = std::variant<InArena, CallerInput, CallerOutput, InWeights, Overlay, Region>;
 
@@ -96,6 +97,10 @@ struct Schedule {
 
   TensorId root_of(TensorId id) const;
   Location locate(TensorId id) const;
+
+  // How many of a tensor's significant axes, from the innermost out, leave no gaps.
+  size_t dense_axes(TensorId id) const;
+  bool has_gaps(TensorId id) const;
 
   // For each step, those that run together with it: its sweep's, or only itself.
   std::vector<ops::Range> runs() const;

@@ -19,15 +19,6 @@ bool same_layout(const Tensor& a, const Tensor& b) {
          ops::same_layout(a.sizes, a.order, b.order);
 }
 
-// How many of a tensor's significant axes, from the innermost out, leave no gaps.
-size_t dense_axes(const Tensor& tensor, const Sizes& strides) {
-  const Sizes dense = ops::dense_strides(tensor.sizes, tensor.order);
-  const ops::Order axes = ops::significant_axes(tensor.sizes, tensor.order);
-  const auto gap = std::ranges::find_if(std::views::reverse(axes),
-                                        [&](int64_t axis) { return strides[axis] != dense[axis]; });
-  return gap - axes.rbegin();
-}
-
 // Moves `from`, with all its views, to where `to` is. `kept_dense` marks the roots that need it.
 bool try_to_move(Schedule& schedule, TensorId from, TensorId to,
                  const std::vector<bool>& kept_dense) {
@@ -35,14 +26,13 @@ bool try_to_move(Schedule& schedule, TensorId from, TensorId to,
   if (!fills_a_buffer(schedule, from) || !same_layout(schedule.tensors[from], target)) return false;
 
   const TensorId root = schedule.root_of(from);
-  const size_t dense = dense_axes(target, schedule.locate(to).strides);
-  const bool gapless = dense == ops::significant_axes(target.sizes, target.order).size();
+  const bool gapless = !schedule.has_gaps(to);
   if (gapless && root != from) {
     schedule.tensors[root].home = Overlay{to};
     return true;
   }
   // Kernels take gaps between pixels but not within them, and overlays and transfers take none.
-  if (!gapless && (dense == 0 || root != from || kept_dense[root])) return false;
+  if (!gapless && (schedule.dense_axes(to) == 0 || root != from || kept_dense[root])) return false;
   const size_t rank = target.sizes.size();
   schedule.tensors[root].home = Region{to, ops::row_major(rank), Sizes(rank)};
   return true;

@@ -14,9 +14,11 @@ bool lines_up(const Schedule& schedule, TensorId id) {
   const std::optional<Extent> extent = Extent::of(tensor.sizes);
   if (!extent || std::holds_alternative<Overlay>(tensor.home)) return false;
   const auto* region = std::get_if<Region>(&tensor.home);
-  return region == nullptr ||
-         (std::ranges::is_sorted(region->axes) && lines_up(schedule, region->parent) &&
-          extent->same_pixels(*Extent::of(schedule.tensors[region->parent].sizes)));
+  if (region == nullptr) return true;
+  const Sizes& parent = schedule.tensors[region->parent].sizes;
+  return region->axes == ops::row_major(parent.size()) &&
+         std::ranges::count(region->steps, 1) == std::ssize(region->steps) &&
+         lines_up(schedule, region->parent) && extent->same_pixels(*Extent::of(parent));
 }
 
 Margins margins_of(const ops::Reach& reach, int64_t inputs, int64_t outputs,
