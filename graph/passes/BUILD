@@ -3,6 +3,7 @@ cc_library(
     srcs = glob(["*.cc"]) + [
         "fold_constants.h",
         "integer_layers.h",
+        "patterns.h",
         "rewriter.h",
     ],
     hdrs = [

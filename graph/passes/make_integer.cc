@@ -113,7 +113,7 @@ Graph make_integer(const Graph& graph, const Evaluator& evaluate) {
     const std::optional<ValueId> folded = fold_all_but_bytes(rewriter.graph(), node, evaluate);
     return folded ? folded : absorb_transpose(rewriter, node);
   });
-  gathered = fold_scales(recognize_activations(gathered));
+  gathered = fold_scales(recognize_idioms(gathered));
 
   const std::vector<Wanted> wanted = wanted_encodings(gathered);
   return Rewriter::apply(gathered, [&](Rewriter& rewriter, const Node& node) {

@@ -42,9 +42,10 @@ Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
 // then know one order of axes. It costs nothing at run time: the planner makes a transpose a view.
 Graph lower_layouts(Graph graph);
 
-// Turns an activation that an exporter spelled out, such as x * clamp(x + 3, 0, 6) / 6, into a
-// single Unary node.
-Graph recognize_activations(Graph graph);
+// Turns what an exporter spelled out into one node: an activation such as GELU, or
+// x * clamp(x + 3, 0, 6) / 6; a layer, RMS or group normalisation; and attention, which then gives
+// zeros rather than NaNs for a query that is wholly masked. Drops nodes that change nothing.
+Graph recognize_idioms(Graph graph);
 
 // Turns an average Pool whose window is its whole input into a Reduce. Shapes must be known.
 Graph recognize_global_pools(Graph graph);

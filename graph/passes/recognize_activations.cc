@@ -1,51 +1,18 @@
-#include <utility>
-
-// Each matcher takes a value and, if that is some function of another value, returns the other.
+// Activations that an exporter spelled out.
 
 #include <array>
-#include <cmath>
 #include <limits>
-#include <optional>
+#include <numbers>
 
-#include "graph/encoding.h"
-#include "graph/passes/passes.h"
-#include "graph/passes/rewriter.h"
+#include "graph/passes/patterns.h"
 
 namespace inlay::graph {
 namespace {
 
-using Match = std::optional<ValueId>;
-using enum Binary::Kind;
-
 constexpr Unary kHardSigmoid{.kind = Unary::Kind::hard_sigmoid, .alpha = 1.0F / 6, .beta = 0.5F};
 
-// Exporters write a sixth with as few as six digits: 0.166667.
-constexpr float kRelativeTolerance = 3e-6F;
-
-bool is_near(float value, float wanted) {
-  return std::abs(value - wanted) <= kRelativeTolerance * wanted;
-}
-
-bool is_number(const Graph& graph, ValueId id, float wanted) {
-  const Constant* constant = graph.constant(id);
-  return constant != nullptr && constant->count() == 1 && is_near(constant->floats()[0], wanted);
-}
-
-// x + number, or x * number.
-Match combined_with(const Graph& graph, ValueId id, Binary::Kind kind, float number) {
-  const Node* node = graph.producer(id);
-  if (!is_binary(node, kind)) return std::nullopt;
-  return in_either_order(*node, [&](ValueId x, ValueId other) {
-    return is_number(graph, other, number) ? Match(x) : std::nullopt;
-  });
-}
-
-// x / 6
-Match sixth_of(const Graph& graph, ValueId id) {
-  const Node* node = graph.producer(id);
-  if (is_binary(node, divide) && is_number(graph, node->inputs[1], 6)) return node->inputs[0];
-  return combined_with(graph, id, multiply, 1.0F / 6);
-}
+Match sixth_of(const Graph& graph, ValueId id) { return scaled(graph, id, 1.0F / 6); }
+Match half_of(const Graph& graph, ValueId id) { return scaled(graph, id, 0.5F); }
 
 Match clamp_of(const Graph& graph, ValueId id, float low, float high) {
   const Node* node = graph.producer(id);
@@ -54,31 +21,11 @@ Match clamp_of(const Graph& graph, ValueId id, float low, float high) {
   return node->inputs[0];
 }
 
-Match unary_of(const Graph& graph, ValueId id, const Unary& wanted) {
-  const Node* node = graph.producer(id);
-  const auto* unary = op_if<Unary>(node);
-  const bool same = unary != nullptr && unary->kind == wanted.kind &&
-                    is_near(unary->alpha, wanted.alpha) && is_near(unary->beta, wanted.beta);
-  return same ? Match(node->inputs[0]) : std::nullopt;
-}
-
 // clamp(x + 3, 0, 6)
 Match ramp_of(const Graph& graph, ValueId id) {
   const Match sum = clamp_of(graph, id, 0, 6);
-  return sum ? combined_with(graph, *sum, add, 3) : std::nullopt;
+  return sum ? shifted(graph, *sum, 3) : std::nullopt;
 }
-
-// A product whose factors, in either order, `left` and `right` match to the same value.
-Match product_of(const Graph& graph, ValueId id, const auto& left, const auto& right) {
-  const Node* node = graph.producer(id);
-  if (!is_binary(node, multiply)) return std::nullopt;
-  return in_either_order(*node, [&](ValueId a, ValueId b) {
-    const Match x = left(graph, a);
-    return x == right(graph, b) ? x : std::nullopt;
-  });
-}
-
-Match itself(const Graph& /*graph*/, ValueId id) { return id; }
 
 Match relu_of(const Graph& graph, ValueId id) {
   return clamp_of(graph, id, 0, std::numeric_limits<float>::infinity());
@@ -101,6 +48,39 @@ Match sigmoid_of(const Graph& graph, ValueId id) {
 
 Match silu_of(const Graph& graph, ValueId id) { return product_of(graph, id, itself, sigmoid_of); }
 
+// erf(x / sqrt(2))
+Match exact_step_of(const Graph& graph, ValueId id) {
+  const Match argument = unary_of(graph, id, {Unary::Kind::erf});
+  return argument ? scaled(graph, *argument, 1 / std::numbers::sqrt2_v<float>) : std::nullopt;
+}
+
+// tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))
+Match tanh_step_of(const Graph& graph, ValueId id) {
+  constexpr float kSlope = std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
+  const Match argument = unary_of(graph, id, {Unary::Kind::tanh});
+  const Match sum = argument ? scaled(graph, *argument, kSlope) : std::nullopt;
+  if (!sum) return std::nullopt;
+  return both_of(graph, *sum, Binary::Kind::add, itself, [&](const Graph& /*graph*/, ValueId term) {
+    const Match cube = scaled(graph, term, 0.044715F);
+    return cube ? power_of(graph, *cube, 3) : std::nullopt;
+  });
+}
+
+// x * (1 + step(x)) / 2, wherever the half is taken.
+template <Match (*StepOf)(const Graph&, ValueId)>
+Match gelu_of(const Graph& graph, ValueId id) {
+  const auto gate_of = [&](const Graph& /*graph*/, ValueId gate) {
+    const Match step = shifted(graph, gate, 1);
+    return step ? StepOf(graph, *step) : std::nullopt;
+  };
+  if (const Match whole = half_of(graph, id)) return product_of(graph, *whole, itself, gate_of);
+  if (const Match x = product_of(graph, id, half_of, gate_of)) return x;
+  return product_of(graph, id, itself, [&](const Graph& /*graph*/, ValueId half) {
+    const Match gate = half_of(graph, half);
+    return gate ? gate_of(graph, *gate) : std::nullopt;
+  });
+}
+
 struct Activation {
   Match (*match)(const Graph&, ValueId);
   Unary unary;
@@ -111,12 +91,14 @@ constexpr auto kActivations = std::to_array<Activation>({
     {hard_sigmoid_of, kHardSigmoid},
     {hard_swish_of, {.kind = Unary::Kind::hard_swish}},
     {silu_of, {.kind = Unary::Kind::silu}},
+    {gelu_of<exact_step_of>, {.kind = Unary::Kind::gelu}},
+    {gelu_of<tanh_step_of>, {.kind = Unary::Kind::gelu_tanh}},
 });
 
-std::optional<ValueId> recognize(Rewriter& rewriter, const Node& node) {
+}  // namespace
+
+Match recognize_activation(Rewriter& rewriter, const Node& node) {
   const Graph& graph = rewriter.graph();
-  // In a quantised graph, the rounding after each step is part of the result.
-  if (!is_float(graph.value(node.output).type.dtype)) return std::nullopt;
   for (const auto& [match, unary] : kActivations) {
     const Match x = match(graph, node.output);
     // A number with more axes than x, all of size 1, changes the shape.
@@ -126,9 +108,5 @@ std::optional<ValueId> recognize(Rewriter& rewriter, const Node& node) {
   }
   return std::nullopt;
 }
-
-}  // namespace
-
-Graph recognize_activations(Graph graph) { return Rewriter::apply(std::move(graph), recognize); }
 
 }  // namespace inlay::graph

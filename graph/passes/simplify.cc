@@ -5,8 +5,8 @@
 namespace inlay::graph {
 
 Graph simplify(Graph graph) {
-  // Activations go first: folding the `+ 3` of a hard sigmoid into a bias would hide it.
-  graph = recognize_activations(std::move(graph));
+  // Idioms go first: folding the `+ 3` of a hard sigmoid into a bias would hide it.
+  graph = recognize_idioms(std::move(graph));
   graph = recognize_global_pools(std::move(graph));
   graph = factor_shortcuts(std::move(graph));
   graph = fold_padding(std::move(graph));

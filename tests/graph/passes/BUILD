@@ -10,6 +10,7 @@ load("//tests:test.bzl", "inlay_test")
         ],
     )
     for name in [
+        "idioms_test",
         "make_integer_test",
         "passes_test",
         "simplify_test",
