@@ -6,13 +6,28 @@
 
 namespace inlay::ops {
 
+std::optional<Decline> decline_empty(const Request& request) {
+  for (const graph::ValueId id : {request.node().inputs[0], request.node().output}) {
+    if (element_count(request.graph.sizes(id)) == 0) return Decline{"a tensor is empty"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Decline> decline_computed(const Request& request,
+                                        std::initializer_list<graph::LinearOperand> operands) {
+  for (const graph::LinearOperand operand : operands) {
+    const graph::ValueId id = request.node().input(operand);
+    if (id != graph::kAbsent && request.graph.constant(id) == nullptr) {
+      return Decline{fmt::format("'{}' is not a constant", request.graph.value(id).name)};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Decline> decline_any(const Request& request) {
   const graph::Graph& graph = request.graph;
   const graph::Node& node = request.node();
-  if (element_count(graph.sizes(node.inputs[0])) == 0 ||
-      element_count(graph.sizes(node.output)) == 0) {
-    return Decline{"a tensor is empty"};
-  }
+  if (auto declined = decline_empty(request)) return declined;
   if (const auto* resize = std::get_if<graph::Resize>(&node.op);
       resize && !resize->has_two_taps()) {
     return Decline{"it only takes one or two taps along an axis"};
@@ -25,13 +40,7 @@ std::optional<Decline> decline_any(const Request& request) {
     }
   }
   if (!graph::is_any_of<graph::Conv, graph::Deconv, graph::MatMul>(node.op)) return std::nullopt;
-  for (const graph::LinearOperand operand : {graph::kWeights, graph::kBias, graph::kScale}) {
-    const graph::ValueId id = node.input(operand);
-    if (id != graph::kAbsent && graph.constant(id) == nullptr) {
-      return Decline{fmt::format("'{}' is not a constant", graph.value(id).name)};
-    }
-  }
-  return std::nullopt;
+  return decline_computed(request, {graph::kWeights, graph::kBias, graph::kScale});
 }
 
 std::optional<Decline> decline_pointwise(const graph::Geometry& geometry) {

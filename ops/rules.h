@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 
 #include "graph/geometry.h"
@@ -10,7 +11,13 @@
 
 namespace inlay::ops {
 
-// What no tuned method takes: an empty tensor, or a layer whose weights are not constant.
+std::optional<Decline> decline_empty(const Request& request);
+
+// Unless each of these operands is a constant, or absent.
+std::optional<Decline> decline_computed(const Request& request,
+                                        std::initializer_list<graph::LinearOperand> operands);
+
+// What few tuned methods take, such as an empty tensor, or a layer whose weights are not constant.
 std::optional<Decline> decline_any(const Request& request);
 
 std::optional<Decline> decline_pointwise(const graph::Geometry& geometry);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/fail.h"
 #include "graph/geometry.h"
 
 namespace inlay::ops {
@@ -46,6 +47,12 @@ Sizes spread_sources(const graph::Axis& axis) {
 }
 
 }  // namespace
+
+int64_t resolve_index(int64_t index, int64_t axis, int64_t size) {
+  require(index >= -size && index < size, "an index is {}, but axis {} has {} elements", index,
+          axis, size);
+  return index < 0 ? index + size : index;
+}
 
 std::vector<Sizes> sources_of(const graph::Graph& graph, const graph::Node& node) {
   const Sizes sizes = graph.sizes(node.inputs[0]);

@@ -33,6 +33,15 @@ struct Stage {
     tanh,
     sqrt,
     floor,
+    gelu,
+    gelu_tanh,
+    erf,
+    exp,
+    log,
+    softplus,
+    elu,  // slope * (exp(v) - 1) where v is negative
+    abs,
+    square,
     round_to_f16,
 
     add,            // v + operand
@@ -41,6 +50,8 @@ struct Stage {
     subtract_from,  // operand - v
     divide,         // v / operand
     divide_into,    // operand / v
+    minimum,        // min(v, operand), which passes a NaN on
+    maximum,        // max(v, operand), likewise
     weighted_add,   // slope * v + offset * operand, for bytes, where both products are exact
 
     rescale,   // clamp(round(slope * v), low, high), with ties to even

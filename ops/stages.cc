@@ -30,8 +30,13 @@ class Builder {
  public:
   Builder(const graph::Graph& graph, StageLimits limits) : graph_(graph), limits_(limits) {}
 
-  // The rounding of a quantised node that the kernel computes.
+  // What the kernel leaves undone of its own node: a Normalize's scale and bias, or the rounding of
+  // a quantised node.
   void take_head(const graph::Node& node) {
+    if (graph::is_any_of<graph::Normalize>(node.op)) {
+      if (node.input(1) != graph::kAbsent) add_factor(node.input(1), node);
+      if (node.input(2) != graph::kAbsent) add_term(node.input(2), node);
+    }
     if (!type(node.inputs[0]).quantization) return;
     const auto* pool = std::get_if<graph::Pool>(&node.op);
     const auto* reduce = std::get_if<graph::Reduce>(&node.op);
@@ -93,6 +98,22 @@ class Builder {
         return add({Kind::sqrt});
       case floor:
         return add({Kind::floor});
+      case gelu:
+        return add({Kind::gelu});
+      case gelu_tanh:
+        return add({Kind::gelu_tanh});
+      case erf:
+        return add({Kind::erf});
+      case exp:
+        return add({Kind::exp});
+      case log:
+        return add({Kind::log});
+      case softplus:
+        return add({Kind::softplus});
+      case abs:
+        return add({Kind::abs});
+      case elu:
+        return add({.kind = Kind::elu, .slope = {op.alpha}});
       default:
         return false;
     }
@@ -143,9 +164,9 @@ class Builder {
     switch (op.kind) {
       using enum graph::Binary::Kind;
       case add:
-        return values ? add_affine({1}, *values) : add_reading(other, {Kind::add});
+        return add_term(other, node);
       case multiply:
-        return values ? add_affine(*values, {0}) : add_reading(other, {Kind::multiply});
+        return add_factor(other, node);
       case subtract:
         if (!values) return add_reading(other, {swapped ? Kind::subtract_from : Kind::subtract});
         if (!swapped) std::ranges::transform(*values, values->begin(), std::negate());
@@ -154,6 +175,12 @@ class Builder {
         return add_reading(other, {swapped ? Kind::divide_into : Kind::divide});
       case prelu:
         return values && !swapped && this->add({.kind = Kind::prelu, .slope = *values});
+      case power:
+        return !swapped && values == Floats{2} && this->add({Kind::square});
+      case minimum:
+        return add_reading(other, {Kind::minimum});
+      case maximum:
+        return add_reading(other, {Kind::maximum});
       default:
         return false;
     }
@@ -242,6 +269,16 @@ class Builder {
     stage.addend = output.offset;
     stage.zero_point = output.bounds.zero_point;
     return add(std::move(stage));
+  }
+
+  bool add_term(ValueId term, const graph::Node& node) {
+    const std::optional<Floats> values = per_channel(term, node);
+    return values ? add_affine({1}, *values) : add_reading(term, {Kind::add});
+  }
+
+  bool add_factor(ValueId factor, const graph::Node& node) {
+    const std::optional<Floats> values = per_channel(factor, node);
+    return values ? add_affine(*values, {0}) : add_reading(factor, {Kind::multiply});
   }
 
   // A multiply and the add after it make one stage.

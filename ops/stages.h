@@ -26,6 +26,7 @@ struct StageLimits {
 };
 
 // The stages after a kernel that computes the chain's first node: as much of the chain as fits.
+// After a Normalize they begin with its scale and bias, so the limits must allow two operands.
 // If that node is quantised they begin with its own rounding, and the kernel has to give:
 //   Conv, Deconv, MatMul          the int32 sums
 //   linear Resize; Reduce         the value that ops/quantization.h says is rescaled

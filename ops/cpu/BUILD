@@ -17,6 +17,7 @@ cc_library(
         "//ops:fallback",
         "//ops:layers",
         "//ops:method",
+        "//ops:sources",
         "//ops/cpu/kernels",
     ],
 )

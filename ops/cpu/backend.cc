@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kName = "cpu";
 
-// What no method here can do.
+// What few methods here can do.
 std::optional<Decline> decline(const Request& request) {
   const graph::Node& node = request.node();
   const TensorType& input = request.graph.value(node.inputs[0]).type;
@@ -46,9 +46,10 @@ std::vector<std::string> instruction_sets() {
 Backend backend(std::string_view instruction_set) {
   const Kernels& kernels = find_kernels(instruction_set);
   const auto method = [&](std::string_view name, bool (*serves)(const graph::Op&),
-                          Answer (*propose)(const Kernels&, const Request&)) {
-    return Method{name, kName, serves, [&kernels, propose](const Request& request) {
-                    const std::optional<Decline> declined = decline(request);
+                          Answer (*propose)(const Kernels&, const Request&),
+                          std::optional<Decline> (*rule)(const Request&) = decline) {
+    return Method{name, kName, serves, [&kernels, propose, rule](const Request& request) {
+                    const std::optional<Decline> declined = rule(request);
                     return declined ? *declined : propose(kernels, request);
                   }};
   };
@@ -64,9 +65,14 @@ Backend backend(std::string_view instruction_set) {
               method("gemm", graph::is_any_of<graph::Deconv>, propose_gemm_deconv),
               method("direct", graph::is_any_of<graph::Deconv>, propose_direct_deconv),
               method("gemm", graph::is_any_of<graph::MatMul>, propose_dense),
+              method("batched", graph::is_any_of<graph::MatMul>, propose_batched, decline_empty),
+              method("tiled", graph::is_any_of<graph::Attention>, propose_attention),
+              method("rows", graph::is_any_of<graph::Normalize>, propose_normalize),
               method("window", graph::is_any_of<graph::Pool>, propose_pool),
               method("global", graph::is_any_of<graph::Reduce>, propose_global_pool),
-              method("sample", graph::is_any_of<graph::Resize>, propose_resize),
+              method("fold", graph::is_any_of<graph::Reduce>, propose_reduce, decline_empty),
+              method("pick", graph::is_any_of<graph::Gather>, propose_pick, decline_empty),
+              method("sample", graph::is_any_of<graph::Resize, graph::Pad>, propose_resize),
               method("rows", graph::is_any_of<graph::Softmax>, propose_softmax),
               method("embed", graph::is_any_of<graph::Pad, graph::InsertZeros>, propose_embed),
               method("elementwise", graph::is_elementwise, propose_elementwise),

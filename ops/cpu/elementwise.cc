@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/methods.h"
@@ -20,19 +21,20 @@ constexpr double kTransposeCycles = 1.2;
 
 // For a copy, x is the axis that is innermost on the one side and the channel on the other, so that
 // both sides are walked along cache lines.
-Axes copy_axes(const Sizes& sizes, const Order& from, Order to) {
+std::pair<Axes, Batch> copy_axes(const Sizes& sizes, const Order& from, Order to) {
   const size_t rank = sizes.size();
   const std::optional<Axes> picture = Axes::of_picture(sizes, to);
   const auto is = [&](const Order& a, const Order& b) { return same_layout(sizes, a, b); };
-  if (picture && (is(from, row_major(rank)) || is(from, channels_last(rank)))) return *picture;
+  if (picture && (is(from, row_major(rank)) || is(from, channels_last(rank))))
+    return {*picture, {}};
   if (Axes::of_picture(sizes, from) == Axes::spatial(rank) && is(to, row_major(rank))) {
-    return Axes::planar(rank);
+    return {Axes::planar(rank), {}};
   }
   if (!to.empty() && from.back() != to.back()) {
     std::erase(to, from.back());
     to.insert(to.end() - 1, from.back());
   }
-  return Axes::innermost(to);
+  return {Axes::innermost(to), Batch::beyond_image(sizes, to)};
 }
 
 // The source's own order will do, unless a list of constants runs along an axis: that one has to
@@ -66,24 +68,24 @@ Answer propose_elementwise(const Kernels& kernels, const Request& request) {
   if (source == node.inputs.end()) return Decline{"no computed operand has the result's shape"};
 
   const Order order = order_for(request, request.orders[*source]);
-  const Order significant = significant_axes(sizes, order);
-  if (significant.size() > Axes::kMost) return Decline{"the result has more than four axes"};
-  const Axes axes = Axes::of_picture(sizes, order).value_or(Axes::innermost(significant));
-  const Epilogue epilogue(request, {order, axes, *source});
+  Epilogue::Options options = Epilogue::Options::of(sizes, order);
+  options.source = *source;
+  const Epilogue epilogue(request, options);
   if (epilogue.nodes() == 0)
     return Decline{"no stage takes these types, or constants along this axis"};
 
   Proposal proposal = epilogue.propose(kernels, {*source, order, /*may_overwrite=*/true});
   proposal.reason = "one pass over memory for the whole chain";
   proposal.cycles += kReadCycles * static_cast<double>(element_count(sizes));
-  proposal.bands = bands_for(axes, sizes.size());
+  proposal.bands = bands_for(epilogue.axes(), sizes.size());
   share_out(proposal, {request.threads});
   const Element element = element_of(request.graph.value(*source).type);
   proposal.kernel = [=, &kernels](const Call& call) {
-    const Image input = Image::of(call.inputs[0], axes);
-    const Sink sink = epilogue.sink(call);
-    for_each_chunk(call.box, {kMaxChunkPixels},
-                   [&](const Box& chunk) { pass_through(kernels, input, element, sink, chunk); });
+    epilogue.for_each_entry(call, [&](int64_t entry, const Sink& sink, const Box& box) {
+      const Image input = epilogue.input(call, entry);
+      for_each_chunk(box, {kMaxChunkPixels},
+                     [&](const Box& chunk) { pass_through(kernels, input, element, sink, chunk); });
+    });
   };
   return proposal;
 }
@@ -93,26 +95,26 @@ Proposal propose_copy(const TensorType& type, const Order& from, const Order& to
   const Order source = significant_axes(sizes, from);
   const Order target = significant_axes(sizes, to);
   const int64_t count = element_count(sizes);
-  if (target.size() > Axes::kMost || count == 0) {
-    return reference_copy(type, to);
-  }
+  if (count == 0) return reference_copy(type, to);
 
-  const Axes axes = copy_axes(sizes, source, target);
+  const auto [axes, batch] = copy_axes(sizes, source, target);
   Proposal proposal = {
       .cycles = (source == target ? kCopyCycles : kTransposeCycles) * static_cast<double>(count),
       .output_order = to,
-      .tiling = {axes.whole(sizes)},
+      .tiling = {batch.whole(axes.whole(sizes))},
       .bands = bands_for(axes, sizes.size()),
   };
   share_out(proposal, {threads});
-  proposal.kernel = [axes, height = axes.height(sizes)](const Call& call) {
-    const Image input = Image::of(call.inputs[0], axes);
-    const Image output = Image::of(call.output, axes);
-    const Box& box = call.box;
-    for_each_row(box.rows, height, [&](int64_t n, int64_t y, int64_t /*index*/) {
-      copy_pixels(input.run(n, y, {box.columns.begin}, box.channels.begin),
-                  output.run(n, y, {box.columns.begin}, box.channels.begin), box.columns.size(),
-                  box.channels.size(), call.output.dtype);
+  proposal.kernel = [axes, batch, height = axes.height(sizes),
+                     rows = axes.whole(sizes).rows.size()](const Call& call) {
+    for_each_image(call.box, rows, [&](int64_t entry, const Box& box) {
+      const Image input = batch.image(call.inputs[0], axes, entry);
+      const Image output = batch.image(call.output, axes, entry);
+      for_each_row(box.rows, height, [&](int64_t n, int64_t y, int64_t /*index*/) {
+        copy_pixels(input.run(n, y, {box.columns.begin}, box.channels.begin),
+                    output.run(n, y, {box.columns.begin}, box.channels.begin), box.columns.size(),
+                    box.channels.size(), call.output.dtype);
+      });
     });
   };
   return proposal;

@@ -1,6 +1,7 @@
 #include "ops/cpu/epilogue.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "ops/stages.h"
@@ -22,6 +23,27 @@ void repeat_to(int64_t length, std::vector<T>& list) {
 
 }  // namespace
 
+LaneStage for_lanes(const Stage& stage, int64_t channels) {
+  LaneStage lanes = {stage};
+  const size_t longest =
+      std::max({stage.slope.size(), stage.offset.size(), stage.multiplier.size()});
+  lanes.step = longest > 1 ? 1 : 0;
+  const int64_t length = lanes.step * channels + kMaxTileWidth;
+  repeat_to(length, lanes.slope);
+  repeat_to(length, lanes.offset);
+  repeat_to(length, lanes.multiplier);
+  repeat_to(length, lanes.exponent);
+  return lanes;
+}
+
+Epilogue::Options Epilogue::Options::of(const Sizes& sizes, const Order& order, int64_t channel) {
+  const std::optional<Axes> picture = Axes::of_picture(sizes, order);
+  if (picture && (channel == Axes::kNone || channel == picture->channel)) return {order, *picture};
+  Order axes = significant_axes(sizes, order);
+  if (channel != Axes::kNone) axes = with_innermost(axes, channel);
+  return {order, Axes::innermost(axes), Batch::beyond_image(sizes, axes)};
+}
+
 Epilogue::Options Epilogue::spatial(const Request& request) {
   const size_t rank = request.graph.sizes(request.node().output).size();
   return {.order = channels_last(rank), .axes = Axes::spatial(rank)};
@@ -36,7 +58,10 @@ Epilogue::Epilogue(const Request& request, Options options)
   nodes_ = stages.nodes;
   element_ = stages.result;
   for (const graph::ValueId id : stages.operands) add_operand(id, request.graph.sizes(id));
-  for (const Stage& stage : stages.list) stages_.push_back(write_out(stage));
+  for (const Stage& stage : stages.list) {
+    stages_.push_back(for_lanes(stage, channels() * options_.pixels_abreast));
+    stages_.back().spread = stage.operand >= 0 && spread_[stage.operand];
+  }
 }
 
 void Epilogue::add_operand(graph::ValueId id, const Sizes& sizes) {
@@ -52,22 +77,8 @@ void Epilogue::add_operand(graph::ValueId id, const Sizes& sizes) {
   spread_.push_back(operand_axes_.back().whole(sizes).channels.size() < channels());
 }
 
-LaneStage Epilogue::write_out(const Stage& stage) const {
-  LaneStage lanes = {stage};
-  const size_t longest =
-      std::max({stage.slope.size(), stage.offset.size(), stage.multiplier.size()});
-  lanes.step = longest > 1 ? 1 : 0;
-  lanes.spread = stage.operand >= 0 && spread_[stage.operand];
-  const int64_t length = lanes.step * channels() * options_.pixels_abreast + kMaxTileWidth;
-  repeat_to(length, lanes.slope);
-  repeat_to(length, lanes.offset);
-  repeat_to(length, lanes.multiplier);
-  repeat_to(length, lanes.exponent);
-  return lanes;
-}
-
 Proposal Epilogue::propose(const Kernels& kernels, Operand input) const {
-  const Box whole = options_.axes.whole(sizes_);
+  const Box whole = batch().whole(axes().whole(sizes_));
   const int64_t vectors = whole.pixels() *
                           ceil_div(channels() * options_.pixels_abreast, kernels.lanes) /
                           options_.pixels_abreast;
@@ -88,11 +99,10 @@ Proposal Epilogue::propose(const Kernels& kernels, Operand input) const {
   return proposal;
 }
 
-Sink Epilogue::sink(const Call& call) const {
-  Sink sink = {Image::of(call.output, options_.axes), options_.axes.height(sizes_), element_,
-               stages_};
+Sink Epilogue::sink(const Call& call, int64_t entry) const {
+  Sink sink = {batch().image(call.output, axes(), entry), axes().height(sizes_), element_, stages_};
   for (size_t i = 0; i < operands_.size(); ++i) {
-    sink.operands[i] = Image::of(call.inputs[1 + i], operand_axes_[i]);
+    sink.operands[i] = batch().image(call.inputs[1 + i], operand_axes_[i], entry);
   }
   return sink;
 }

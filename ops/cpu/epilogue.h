@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ops/cpu/batch.h"
 #include "ops/cpu/image.h"
 #include "ops/cpu/kernels/kernels.h"
 #include "ops/cpu/sink.h"
@@ -13,11 +14,15 @@
 
 namespace inlay::ops::cpu {
 
+// Writes out a stage's lists, for results with this many channels.
+LaneStage for_lanes(const Stage& stage, int64_t channels);
+
 class Epilogue {
  public:
   struct Options {
     Order order;  // Of the output.
     Axes axes;
+    Batch batch;
 
     // The value that the stages start from. If absent, the result of the chain's first node.
     graph::ValueId source = graph::kAbsent;
@@ -27,6 +32,10 @@ class Epilogue {
 
     // Whether the kernel can give stages other tensors, such as a residual.
     bool reads_tensors = true;
+
+    // For a result of any rank. The innermost axis plays the channels, and `channel` has to be it
+    // but for axes of size 1.
+    static Options of(const Sizes& sizes, const Order& order, int64_t channel = Axes::kNone);
   };
 
   // For a 1-D or 2-D layer with a channels-last output.
@@ -41,11 +50,26 @@ class Epilogue {
   // A proposal with all filled in that follows from the stages. `input` is the kernel's own.
   Proposal propose(const Kernels& kernels, Operand input) const;
 
-  Sink sink(const Call& call) const;
+  const Axes& axes() const { return options_.axes; }
+  const Batch& batch() const { return options_.batch; }
+
+  // For one entry of the batch.
+  Sink sink(const Call& call, int64_t entry = 0) const;
+
+  // The same of the kernel's own input, if it has the result's axes.
+  Image input(const Call& call, int64_t entry) const {
+    return batch().image(call.inputs[0], axes(), entry);
+  }
+
+  // Calls `visit(entry, sink, part)` for each entry of the batch that the call's box touches.
+  template <class Visit>
+  void for_each_entry(const Call& call, const Visit& visit) const {
+    for_each_image(call.box, axes().whole(sizes_).rows.size(),
+                   [&](int64_t entry, const Box& part) { visit(entry, sink(call, entry), part); });
+  }
 
  private:
   void add_operand(graph::ValueId id, const Sizes& sizes);
-  LaneStage write_out(const Stage& stage) const;
   int64_t channels() const { return options_.axes.whole(sizes_).channels.size(); }
 
   Options options_;

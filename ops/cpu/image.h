@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "ops/box.h"
 #include "ops/lattice.h"
@@ -46,11 +47,21 @@ struct Axes {
 // `order`, with `axis` moved to the end.
 Order with_innermost(Order order, int64_t axis);
 
+// The axes of `order` that are not among `chosen`, and those that are. Negative ones count.
+std::pair<Order, Order> divide_axes(const Order& order, const Sizes& chosen);
+
 // Pixels along a row. Here and in Image, strides are in bytes.
 struct Run {
   std::byte* data;
   int64_t pixel_stride;
   int64_t channel_stride;
+
+  Run from(int64_t pixel, int64_t channel) const {
+    return {data + pixel * pixel_stride + channel * channel_stride, pixel_stride, channel_stride};
+  }
+
+  // With its pixels as channels, and its channels as pixels.
+  Run swapped() const { return {data, channel_stride, pixel_stride}; }
 };
 
 // Filling tables of pointers is a tenth of a narrow layer's time, so it is unrolled.

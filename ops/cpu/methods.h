@@ -1,5 +1,5 @@
-// The CPU back end's methods. backend.cc lists them, and has already declined what none can do:
-// types other than f32, f16 and bytes, empty tensors, and weights that are not constant.
+// The CPU back end's methods. backend.cc lists them, and has already declined empty tensors.
+// For most it has also declined types other than f32, f16 and bytes, and computed weights.
 
 #pragma once
 
@@ -14,6 +14,15 @@ Answer propose_depthwise(const Kernels& kernels, const Request& request);
 Answer propose_im2col(const Kernels& kernels, const Request& request);
 Answer propose_direct(const Kernels& kernels, const Request& request);
 Answer propose_dense(const Kernels& kernels, const Request& request);
+
+// matmul.cc
+Answer propose_batched(const Kernels& kernels, const Request& request);
+Answer propose_attention(const Kernels& kernels, const Request& request);
+
+// normalize.cc, reduce.cc and pick.cc
+Answer propose_normalize(const Kernels& kernels, const Request& request);
+Answer propose_reduce(const Kernels& kernels, const Request& request);
+Answer propose_pick(const Kernels& kernels, const Request& request);
 
 // deconv_gemm.cc and deconv_direct.cc
 Answer propose_gemm_deconv(const Kernels& kernels, const Request& request);

@@ -1,4 +1,5 @@
-// The method of Resize: each output pixel is one input pixel, or a blend of four.
+// The method of Resize, and of a Pad that repeats its input: each output pixel is one input pixel,
+// or a blend of four.
 
 #include <algorithm>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "ops/cpu/tiling.h"
 #include "ops/elements.h"
 #include "ops/quantization.h"
+#include "ops/sources.h"
 
 namespace inlay::ops::cpu {
 namespace {
@@ -25,6 +27,16 @@ bool is_identity(const std::vector<graph::Sample>& samples) {
   return std::ranges::all_of(samples, [&](const graph::Sample& sample) {
     return sample.low == position++ && sample.weight == 0;
   });
+}
+
+std::vector<graph::Sample> samples_of(const graph::Graph& graph, const graph::Node& node,
+                                      int64_t axis) {
+  if (axis == Axes::kNone) return std::vector<graph::Sample>(1);
+  if (graph::is_any_of<graph::Resize>(node.op)) return graph::resize_samples(graph, node, axis);
+  const std::vector<Sizes> sources = sources_of(graph, node);
+  std::vector<graph::Sample> samples;
+  for (const int64_t source : sources[axis]) samples.push_back({source, source});
+  return samples;
 }
 
 class Sampler {
@@ -93,19 +105,21 @@ Answer propose_resize(const Kernels& kernels, const Request& request) {
   const Sizes sizes = request.graph.sizes(node.output);
   const size_t rank = sizes.size();
   if (rank != 3 && rank != 4) return Decline{"the input is not a batch of 1-D or 2-D maps"};
+  const auto* pad = std::get_if<graph::Pad>(&node.op);
+  if (pad != nullptr && pad->mode == graph::Pad::Mode::constant) {
+    return Decline{"it does not pad with a constant"};
+  }
 
   // The channels are an axis that stays as it is: axis 1, or the last for a channels-last model.
-  const auto samples = [&](int64_t axis) {
-    return axis == Axes::kNone ? std::vector<graph::Sample>(1)
-                               : graph::resize_samples(request.graph, node, axis);
-  };
+  const auto samples = [&](int64_t axis) { return samples_of(request.graph, node, axis); };
   const auto keeps = [&](int64_t axis) { return is_identity(samples(axis)); };
   Epilogue::Options output = Epilogue::spatial(request);
   if (!keeps(1)) output = {row_major(rank), Axes::innermost(row_major(rank))};
   const Axes axes = output.axes;
-  if (!keeps(axes.image) || !keeps(axes.channel)) return Decline{"it resizes more than two axes"};
+  if (!keeps(axes.image) || !keeps(axes.channel)) return Decline{"it changes more than two axes"};
 
-  const bool blends = std::get<graph::Resize>(node.op).mode == graph::Resize::Mode::linear;
+  const bool blends =
+      pad == nullptr && std::get<graph::Resize>(node.op).mode == graph::Resize::Mode::linear;
   const Element element = element_of(request.graph.value(node.inputs[0]).type);
   const auto sampler = std::make_shared<const Sampler>(samples(axes.y), samples(axes.x), element);
   const int64_t taps = blends ? kBlendTaps : 1;

@@ -29,12 +29,18 @@ Store ChunkStore::from(int64_t first) const {
 }
 
 void pass_through(const Kernels& kernels, const Image& input, Element element, const Sink& sink,
-                  const Box& chunk) {
+                  const Box& chunk, PixelScale scale) {
+  using enum GatherTask::Kind;
   PixelTable inputs;
   point_at_pixels(input, sink.height, chunk, inputs.data());
-  kernels.gather({.input = element,
+  kernels.gather({.kind = scale.centres != nullptr   ? standardize
+                          : scale.weights != nullptr ? sum
+                                                     : maximum,
+                  .input = element,
                   .inputs = inputs.data(),
                   .pixels = chunk.pixels(),
+                  .weights = scale.weights,
+                  .centres = scale.centres,
                   .channels = chunk.channels,
                   .store = ChunkStore(sink, chunk).from()});
 }

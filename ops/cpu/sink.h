@@ -15,6 +15,7 @@ namespace inlay::ops::cpu {
 inline constexpr int64_t kMaxChunkPixels = 256;
 
 using PixelTable = std::array<std::byte*, kMaxChunkPixels>;
+using PixelFloats = std::array<float, kMaxChunkPixels>;
 
 struct Sink {
   Image output;
@@ -44,8 +45,14 @@ class ChunkStore {
   std::array<PixelTable, kMaxOperands> operands_;
 };
 
+// `(x - centres[pixel]) * weights[pixel]`. There may be neither, or only weights.
+struct PixelScale {
+  const float* centres = nullptr;
+  const float* weights = nullptr;
+};
+
 // Sends a chunk of `input` through the sink's epilogue.
 void pass_through(const Kernels& kernels, const Image& input, Element element, const Sink& sink,
-                  const Box& chunk);
+                  const Box& chunk, PixelScale scale = {});
 
 }  // namespace inlay::ops::cpu

@@ -1,7 +1,10 @@
 // The method of Softmax. Its axis is made the channels, and each pixel is worked on as f32 in
 // scratch, between a pass that reads it and one that applies the epilogue.
 
+#include "ops/cpu/softmax.h"
+
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <span>
 
@@ -16,7 +19,7 @@ namespace inlay::ops::cpu {
 namespace {
 
 constexpr int64_t kTileFloats = 4 << 10;  // Stays in the first-level cache.
-constexpr double kElementCycles = 3;
+constexpr double kElementCycles = 1;
 
 // The values are centred, before and after.
 void look_up_softmax(const SoftmaxTable& table, std::span<float> values) {
@@ -33,16 +36,39 @@ void look_up_softmax(const SoftmaxTable& table, std::span<float> values) {
 
 }  // namespace
 
+PixelFloats exponentiate(const Kernels& kernels, const Image& input, Element element,
+                         const Image& terms, int64_t height, const Box& chunk) {
+  PixelTable from;
+  PixelTable to;
+  point_at_pixels(input, height, chunk, from.data());
+  point_at_pixels(terms, height, chunk, to.data());
+  PixelFloats largest;
+  FoldTask task = {.kind = FoldTask::Kind::maximum,
+                   .input = element,
+                   .inputs = from.data(),
+                   .pixels = chunk.pixels(),
+                   .channels = chunk.channels.size(),
+                   .centres = largest.data(),
+                   .terms = to.data(),
+                   .results = largest.data()};
+  kernels.fold(task);
+  for (float& centre : std::span(largest).first(chunk.pixels())) {
+    centre = std::max(centre, std::numeric_limits<float>::lowest());
+  }
+
+  PixelFloats totals;
+  task.kind = FoldTask::Kind::exponentials;
+  task.results = totals.data();
+  kernels.fold(task);
+  return totals;
+}
+
 Answer propose_softmax(const Kernels& kernels, const Request& request) {
   const graph::Node& node = request.node();
   const Sizes sizes = request.graph.sizes(node.output);
   const int64_t axis = graph::resolve_axis(std::get<graph::Softmax>(node.op).axis, sizes.size());
   const Order order = with_innermost(request.orders[node.inputs[0]], axis);
-  const Order significant = with_innermost(significant_axes(sizes, order), axis);
-  if (significant.size() > Axes::kMost) return Decline{"the input has more than four axes"};
-
-  const bool of_pixels = axis == 1 && Axes::of_picture(sizes, order) == Axes::spatial(sizes.size());
-  const Axes axes = of_pixels ? Axes::spatial(sizes.size()) : Axes::innermost(significant);
+  const Epilogue epilogue(request, Epilogue::Options::of(sizes, order, axis));
   const int64_t channels = sizes[axis];
   const int64_t chunk_pixels = std::clamp<int64_t>(kTileFloats / channels, 1, kMaxChunkPixels);
   ScratchLayout scratch;
@@ -51,25 +77,30 @@ Answer propose_softmax(const Kernels& kernels, const Request& request) {
   std::optional<SoftmaxTable> table;
   if (element.is_byte()) table = softmax_table_of(request.graph, node);
 
-  const Epilogue epilogue(request, {order, axes});
   Proposal proposal = epilogue.propose(kernels, {node.inputs[0], order, /*may_overwrite=*/true});
   proposal.reason = table ? "shares come from a table" : "vectors run along the axis";
   proposal.cycles += kElementCycles * static_cast<double>(element_count(sizes));
   proposal.scratch_bytes = scratch.bytes();
-  if (of_pixels) proposal.bands.emplace();
+  if (epilogue.axes() == Axes::spatial(sizes.size())) proposal.bands.emplace();
   share_out(proposal, {.threads = request.threads, .channel_granule = channels});
 
   proposal.kernel = [=, &kernels](const Call& call) {
-    const Sink sink = epilogue.sink(call);
-    for_each_chunk(call.box, {chunk_pixels}, [&](const Box& chunk) {
-      const Image tile =
-          Image::holding(chunk, sink.height, channels, DType::f32, values.in(call.scratch));
-      pass_through(kernels, Image::of(call.inputs[0], axes), element, {tile, sink.height}, chunk);
-      for (int64_t p = 0; p < chunk.pixels(); ++p) {
-        const std::span pixel(values.in(call.scratch) + p * channels, channels);
-        table ? look_up_softmax(*table, pixel) : kernels.softmax(pixel);
-      }
-      pass_through(kernels, tile, {}, sink, chunk);
+    epilogue.for_each_entry(call, [&](int64_t entry, const Sink& sink, const Box& box) {
+      const Image input = epilogue.input(call, entry);
+      for_each_chunk(box, {chunk_pixels}, [&](const Box& chunk) {
+        const Image tile =
+            Image::holding(chunk, sink.height, channels, DType::f32, values.in(call.scratch));
+        if (table) {
+          pass_through(kernels, input, element, {tile, sink.height}, chunk);
+          for (int64_t p = 0; p < chunk.pixels(); ++p) {
+            look_up_softmax(*table, std::span(values.in(call.scratch) + p * channels, channels));
+          }
+          return pass_through(kernels, tile, {}, sink, chunk);
+        }
+        PixelFloats weights = exponentiate(kernels, input, element, tile, sink.height, chunk);
+        for (float& weight : std::span(weights).first(chunk.pixels())) weight = 1 / weight;
+        pass_through(kernels, tile, {}, sink, chunk, {.weights = weights.data()});
+      });
     });
   };
   return proposal;

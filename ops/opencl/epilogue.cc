@@ -27,6 +27,15 @@ Signature signature_of(Stage::Kind kind) {
     case tanh:              return {"tanh"};
     case sqrt:              return {"sqrt"};
     case floor:             return {"floor"};
+    case gelu:              return {"gelu"};
+    case gelu_tanh:         return {"gelu_tanh"};
+    case erf:               return {"erf"};
+    case exp:               return {"exp"};
+    case log:               return {"log"};
+    case softplus:          return {"softplus"};
+    case elu:               return {"elu"};
+    case abs:               return {"abs"};
+    case square:            return {"square"};
     case round_to_f16:      return {"round_to_f16"};
     case add:               return {"add"};
     case multiply:          return {"multiply"};
@@ -34,6 +43,8 @@ Signature signature_of(Stage::Kind kind) {
     case subtract_from:     return {"subtract_from"};
     case divide:            return {"divide"};
     case divide_into:       return {"divide_into"};
+    case minimum:           return {"minimum"};
+    case maximum:           return {"maximum"};
     case weighted_add:      return {"weighted_add"};
     case rescale:           return {"rescale", true};
     case quantize:          return {"quantize", true};

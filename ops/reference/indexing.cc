@@ -6,16 +6,15 @@
 #include "ops/reference/combine.h"
 #include "ops/reference/kernels.h"
 #include "ops/reference/strided.h"
+#include "ops/sources.h"
 
 namespace inlay::ops::reference {
 namespace {
 
 // The position that the index at `at` means along an axis of this size.
 int64_t position_of(const Strided& indices, const Index& at, size_t axis, int64_t size) {
-  const auto index = read<int64_t>(indices.dtype, indices.at(at));
-  require(index >= -size && index < size, "an index is {}, but axis {} has {} elements", index,
-          axis, size);
-  return index < 0 ? index + size : index;
+  return resolve_index(read<int64_t>(indices.dtype, indices.at(at)), static_cast<int64_t>(axis),
+                       size);
 }
 
 // `tensor` at `at` along `count` axes from `first`, without those axes.

@@ -40,6 +40,7 @@ cc_library(
         name = name,
         srcs = sources + [
             "formats.h",
+            "functions.h",
             "simd.h",
             "tile.h",
         ],

@@ -1,18 +1,12 @@
 // The kernels without weights of their own. Memory sets their pace, so small tiles are enough.
 
 #include <algorithm>
-#include <limits>
 
 #include "ops/cpu/kernels/tile.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace inlay::ops::cpu::HWY_NAMESPACE {
 namespace {
-
-// Passes on a NaN in either operand.
-HWY_INLINE Vector maximum(Vector a, Vector b) {
-  return hn::IfThenElse(hn::Or(hn::Gt(b, a), hn::IsNaN(b)), b, a);
-}
 
 template <int Height, int Width, class Format>
 HWY_INLINE void read_taps(Tile<Height, Width>& tile, const GatherTask& task, const Format& format,
@@ -37,6 +31,10 @@ HWY_INLINE void read_taps(Tile<Height, Width>& tile, const GatherTask& task, con
     merge_from(0, task.taps,
                [](Vector sum, Vector input, int64_t, int) HWY_ATTR { return hn::Add(sum, input); });
     tile.fill([&](int p, int v) HWY_ATTR { return hn::Mul(tile.at(p, v), weight(0, p)); });
+  } else if (task.kind == GatherTask::Kind::standardize) {
+    merge_from(0, 1, [&](Vector, Vector input, int64_t, int p) HWY_ATTR {
+      return hn::Mul(hn::Sub(input, splat(task.centres[place.pixel + p])), weight(0, p));
+    });
   } else {
     merge_from(0, task.taps, [&](Vector sum, Vector input, int64_t tap, int p) HWY_ATTR {
       return hn::MulAdd(input, weight(tap, p), sum);
@@ -94,28 +92,6 @@ HWY_FLATTEN void sum(const SumTask& task) {
       if (rest > 0) add_run(format, run, task.channels - rest, rest);
     }
   });
-}
-
-HWY_FLATTEN void softmax(std::span<float> values) {
-  const auto count = static_cast<int64_t>(values.size());
-  const Vector lowest = splat(-std::numeric_limits<float>::infinity());
-  const auto for_each = [&](const auto& body) HWY_ATTR {
-    for (int64_t i = 0; i < count; i += kLanes) {
-      const int64_t lanes = std::min(count - i, kLanes);
-      const Vector result = body(hn::LoadNOr(lowest, Floats(), &values[i], lanes));
-      WordFormat::write(result, reinterpret_cast<std::byte*>(values.data()), i, lanes);
-    }
-  };
-
-  const Vector largest = splat(*std::ranges::max_element(values));
-  Vector total = splat(0);
-  for_each([&](Vector v) HWY_ATTR {
-    const Vector share = exp_of_negative(hn::Sub(v, largest));
-    total = hn::Add(total, share);
-    return share;
-  });
-  total = hn::SumOfLanes(Floats(), total);
-  for_each([&](Vector share) HWY_ATTR { return hn::Div(share, total); });
 }
 
 }  // namespace inlay::ops::cpu::HWY_NAMESPACE

@@ -111,9 +111,10 @@ struct DepthwiseTask {
 // Combines a few input pixels into each output pixel: pooling, resizing and plain elementwise work.
 struct GatherTask {
   enum class Kind : uint8_t {
-    maximum,  // Of a single tap, that is a copy.
-    sum,      // Times `weights[pixel]`.
-    blend,    // The sum of each tap times `weights[tap][pixel]`.
+    maximum,      // Of a single tap, that is a copy.
+    sum,          // Times `weights[pixel]`.
+    standardize,  // Of a single tap: less `centres[pixel]`, times `weights[pixel]`.
+    blend,        // The sum of each tap times `weights[tap][pixel]`.
   };
 
   Kind kind = Kind::maximum;
@@ -122,8 +123,29 @@ struct GatherTask {
   int64_t pixels = 0;
   int64_t taps = 1;
   const float* weights = nullptr;
+  const float* centres = nullptr;
   Range channels;
   Store store;
+};
+
+// Reduces the channels of each pixel to one number. Extremes pass a NaN on.
+struct FoldTask {
+  enum class Kind : uint8_t {
+    sum,
+    maximum,
+    minimum,
+    squares,       // The sum of (x - centres[pixel])^2.
+    exponentials,  // The sum of exp(x - centres[pixel]), where no x is above its centre.
+  };
+
+  Kind kind = Kind::sum;
+  Element input;
+  Pixels inputs = nullptr;
+  int64_t pixels = 0;
+  int64_t channels = 0;
+  const float* centres = nullptr;
+  std::byte* const* terms = nullptr;  // Gets each exponential, as an f32. It may be `inputs`.
+  float* results = nullptr;
 };
 
 // Sums a row of pixels into `sums`, which has a tile's width of slack.
@@ -148,7 +170,7 @@ struct Kernels {
   void (*depthwise)(const DepthwiseTask&);
   void (*gather)(const GatherTask&);
   void (*sum)(const SumTask&);
-  void (*softmax)(std::span<float> values);
+  void (*fold)(const FoldTask&);
 
   // If there is a dot product for bytes: the inputs that it takes, and the GEMM for `quads`.
   std::optional<DType> quad_input;

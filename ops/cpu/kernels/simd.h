@@ -45,7 +45,7 @@ void widen(const WidenTask& task);
 void depthwise(const DepthwiseTask& task);
 void gather(const GatherTask& task);
 void sum(const SumTask& task);
-void softmax(std::span<float> values);
+void fold(const FoldTask& task);
 
 HWY_INLINE Vector splat(float value) { return hn::Set(Floats(), value); }
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(Floats(), from); }
@@ -64,10 +64,10 @@ HWY_INLINE hn::Vec<Ints> nearest(Vector v) {
 #endif
 }
 
-// exp(v) for v <= 0, to within 3e-7 of its size, in half the operations of Highway's.
+// exp(v) for v <= 88, to within 3e-7 of its size, in half the operations of Highway's.
 // With v = n ln 2 + r and |r| <= ln 2 / 2, it is 2^n times the Taylor series of exp(r). Results
 // too small for a normal float are 0, and a NaN stays one.
-HWY_INLINE Vector exp_of_negative(Vector v) {
+HWY_INLINE Vector bounded_exp(Vector v) {
   constexpr float kShifter = 0x1.8p23F + 127;  // Adding it leaves n's exponent in the low bits.
   const Vector shifted = hn::MulAdd(v, splat(std::numbers::log2e_v<float>), splat(kShifter));
   const Vector n = hn::Sub(shifted, splat(kShifter));
@@ -82,6 +82,14 @@ HWY_INLINE Vector exp_of_negative(Vector v) {
   }
   const Vector power = from_sums(hn::ShiftLeft<23>(as_sums(shifted)));
   return hn::IfThenZeroElse(hn::Lt(v, splat(-87)), hn::Mul(series, power));
+}
+
+// These two pass on a NaN in either operand.
+HWY_INLINE Vector maximum(Vector a, Vector b) {
+  return hn::IfThenElse(hn::Or(hn::Gt(b, a), hn::IsNaN(b)), b, a);
+}
+HWY_INLINE Vector minimum(Vector a, Vector b) {
+  return hn::IfThenElse(hn::Or(hn::Lt(b, a), hn::IsNaN(b)), b, a);
 }
 
 // Passes a NaN on. x86's minimum and maximum return their second operand for one; Arm's drop it.

@@ -1,25 +1,14 @@
 // The parts of the epilogue that are too long or too rare to be inlined into every tile.
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include <algorithm>
 #include <bit>
 
+#include "ops/cpu/kernels/functions.h"
 #include "ops/cpu/kernels/tile.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace inlay::ops::cpu::HWY_NAMESPACE {
 namespace {
-
-// With e = exp(-|v|), which cannot overflow, it is 1 / (1 + e) above zero and e / (1 + e) below.
-HWY_INLINE Vector logistic(Vector v) {
-  const Vector e = exp_of_negative(hn::Neg(hn::Abs(v)));
-  return hn::Div(hn::IfNegativeThenElse(v, e, splat(1)), hn::Add(e, splat(1)));
-}
-
-HWY_INLINE Vector hyperbolic_tangent(Vector v) {
-  return hn::IfThenElse(hn::IsNaN(v), v, hn::Tanh(Floats(), v));
-}
 
 // Multiplier::apply, for results that are then clamped to 16 bits or fewer.
 HWY_INLINE hn::Vec<Ints> fixed_point_scale(hn::Vec<Ints> sum, hn::Vec<Ints> mantissa,
@@ -73,6 +62,10 @@ HWY_INLINE Vector combine(const Stage& stage, Vector v, Vector operand) {
       return hn::Div(v, operand);
     case divide_into:
       return hn::Div(operand, v);
+    case minimum:
+      return HWY_NAMESPACE::minimum(v, operand);
+    case maximum:
+      return HWY_NAMESPACE::maximum(v, operand);
     default:
       return HWY_NAMESPACE::weighted_add(v, operand, stage);
   }
@@ -136,6 +129,33 @@ HWY_FLATTEN void apply_spilled(const LaneStage& stage, const Store& to, const Sp
       break;
     case Kind::floor:
       update([](Vector v, int64_t) HWY_ATTR { return hn::Floor(v); });
+      break;
+    case Kind::gelu:
+      update([](Vector v, int64_t) HWY_ATTR { return gelu(v); });
+      break;
+    case Kind::gelu_tanh:
+      update([](Vector v, int64_t) HWY_ATTR { return gelu_by_tanh(v); });
+      break;
+    case Kind::erf:
+      update([](Vector v, int64_t) HWY_ATTR { return error_function(v); });
+      break;
+    case Kind::exp:
+      update([](Vector v, int64_t) HWY_ATTR { return exponential(v); });
+      break;
+    case Kind::log:
+      update([](Vector v, int64_t) HWY_ATTR { return logarithm(v); });
+      break;
+    case Kind::softplus:
+      update([](Vector v, int64_t) HWY_ATTR { return softplus(v); });
+      break;
+    case Kind::abs:
+      update([](Vector v, int64_t) HWY_ATTR { return hn::Abs(v); });
+      break;
+    case Kind::square:
+      update([](Vector v, int64_t) HWY_ATTR { return hn::Mul(v, v); });
+      break;
+    case Kind::elu:
+      update([&](Vector v, int64_t) HWY_ATTR { return elu(v, load(stage.slope.data())); });
       break;
     case Kind::round_to_f16:
       update([](Vector v, int64_t) HWY_ATTR {

@@ -16,7 +16,7 @@ extern constexpr Kernels kKernels = {
     .depthwise = depthwise,
     .gather = gather,
     .sum = sum,
-    .softmax = softmax,
+    .fold = fold,
 };
 
 }  // namespace inlay::ops::cpu::HWY_NAMESPACE

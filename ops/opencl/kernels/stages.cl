@@ -14,6 +14,17 @@ INLINE Floats stage_silu(Floats v) { return v * stage_sigmoid(v); }
 INLINE Floats stage_tanh(Floats v) { return tanh(v); }
 INLINE Floats stage_sqrt(Floats v) { return sqrt(v); }
 INLINE Floats stage_floor(Floats v) { return floor(v); }
+INLINE Floats stage_gelu(Floats v) { return v * (0.5f + 0.5f * erf(v * M_SQRT1_2_F)); }
+INLINE Floats stage_gelu_tanh(Floats v) {
+  return v * stage_sigmoid(M_2_SQRTPI_F * M_SQRT2_F * (v + 0.044715f * v * v * v));
+}
+INLINE Floats stage_erf(Floats v) { return erf(v); }
+INLINE Floats stage_exp(Floats v) { return exp(v); }
+INLINE Floats stage_log(Floats v) { return log(v); }
+INLINE Floats stage_softplus(Floats v) { return fmax(v, 0.0f) + log1p(exp(-fabs(v))); }
+INLINE Floats stage_elu(Floats v, Floats slope) { return v < 0.0f ? slope * expm1(v) : v; }
+INLINE Floats stage_abs(Floats v) { return fabs(v); }
+INLINE Floats stage_square(Floats v) { return v * v; }
 INLINE Floats stage_round_to_f16(Floats v) { return from_f16(to_f16(v, 0), 0); }
 
 // OpenCL lets a quotient be 2.5 units off, which would make floor(6 / 3) 1. One Newton step mends
@@ -30,6 +41,12 @@ INLINE Floats stage_subtract(Floats v, Floats operand) { return v - operand; }
 INLINE Floats stage_subtract_from(Floats v, Floats operand) { return operand - v; }
 INLINE Floats stage_divide(Floats v, Floats operand) { return quotient(v, operand); }
 INLINE Floats stage_divide_into(Floats v, Floats operand) { return quotient(operand, v); }
+INLINE Floats stage_minimum(Floats v, Floats operand) {
+  return operand < v || operand != operand ? operand : v;
+}
+INLINE Floats stage_maximum(Floats v, Floats operand) {
+  return operand > v || operand != operand ? operand : v;
+}
 INLINE Floats stage_weighted_add(Floats v, Floats operand, Floats slope, Floats offset) {
   return slope * v + offset * operand;
 }

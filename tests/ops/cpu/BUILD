@@ -1,5 +1,12 @@
 load("//tests:test.bzl", "inlay_test")
 
+cc_library(
+    name = "checks",
+    testonly = True,
+    hdrs = ["checks.h"],
+    deps = ["//tests/support:networks"],
+)
+
 inlay_test(
     name = "convolution_test",
     size = "medium",
@@ -9,7 +16,13 @@ inlay_test(
 inlay_test(
     name = "layers_test",
     size = "medium",
-    deps = ["//tests/support:networks"],
+    deps = [":checks"],
+)
+
+inlay_test(
+    name = "encoders_test",
+    size = "medium",
+    deps = [":checks"],
 )
 
 inlay_test(

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/support/random_layers.h"
+#include "tests/ops/cpu/checks.h"
 
 namespace inlay::testing {
 namespace {
@@ -22,24 +22,6 @@ using UnaryKind = graph::Unary::Kind;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-
-// Also checks that `method` is in use and the reference is not.
-void check_method(const Network& net, const std::string& method) {
-  const std::vector<StepReport> steps = plan_of(net).steps;
-  CHECK(std::ranges::count(steps, method, &StepReport::method) > 0);
-  CHECK(std::ranges::count(steps, "reference", &StepReport::method) == 0);
-  check_against_reference(net);
-}
-
-// Calls `test(net, dtype)` with a fresh network for each seed, and each type in turn.
-template <class Test>
-void for_each_seed(uint32_t count, const Test& test) {
-  for (uint32_t seed = 0; seed < cases(count); ++seed) {
-    INFO("seed ", seed);
-    Network net(seed);
-    test(net, kArithmeticTypes[seed % kArithmeticTypes.size()]);
-  }
-}
 
 std::optional<Encoding> new_encoding(Network& net, DType dtype) {
   return size_of(dtype) == 1 ? std::optional(net.encoding(dtype)) : std::nullopt;
