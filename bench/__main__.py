@@ -8,29 +8,17 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+from bench.arguments import parser_for
 from bench.contest import MismatchError, compete
 from bench.report import report
 from bench.results import targets
 from bench.suite import SUITE
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
-
-
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds models/ and photos/")
-    parser.add_argument("--models", nargs="+", choices=SUITE, default=SUITE, help="default: all")
-    parser.add_argument("--threads", nargs="+", type=positive, default=[1, 2], help="default: 1 2")
-    parser.add_argument("--rounds", type=positive, default=3, help="default: 3")
+    parser = parser_for("bench", __doc__, SUITE)
     parser.add_argument("--json", type=Path, metavar="FILE", help="also save every measurement")
-    arguments = parser.parse_args()
-    if not all((arguments.data / part).is_dir() for part in ("models", "photos")):
-        parser.error(f"{arguments.data} must hold models/ and photos/")
-    return arguments
+    return parser.parse_args()
 
 
 def main() -> int:

@@ -39,9 +39,19 @@ class Heat:
 
     def job(self, engine: Engine) -> Job:
         form = self.entry.forms[engine]
-        timed_runs = max(LEAST_TIMED_RUNS, round(TIMED_MS / self.result.floor_ms()))
-        warmup_runs = math.ceil(timed_runs / TIMED_RUNS_PER_WARMUP)
-        return Job(form.model, form.input, self.result.threads, warmup_runs, timed_runs)
+        return Job(form.model, [form.input], self.result.threads, *runs_for(self.result.floor_ms()))
+
+
+def runs_for(run_ms: float) -> tuple[int, int]:
+    """How many runs warm up, and how many are timed, if one takes about this long."""
+    timed_runs = max(LEAST_TIMED_RUNS, round(TIMED_MS / run_ms))
+    return math.ceil(timed_runs / TIMED_RUNS_PER_WARMUP), timed_runs
+
+
+def in_turn(engines: Sequence[Engine], round_index: int) -> list[Engine]:
+    """Their order in a round. No engine always follows the same other."""
+    first = round_index % len(engines)
+    return [*engines[first:], *engines[:first]]
 
 
 def compete(
@@ -55,9 +65,7 @@ def compete(
     for round_index in range(rounds):
         log.info("Round %d of %d", round_index + 1, rounds)
         for heat in heats:
-            engines = list(heat.entry.forms)
-            first = round_index % len(engines)  # No engine always follows the same other.
-            for engine in engines[first:] + engines[:first]:
+            for engine in in_turn(list(heat.entry.forms), round_index):
                 measurement = engine.measure(heat.job(engine))
                 heat.result.rounds.setdefault(engine.name, []).append(measurement)
     return [heat.result for heat in heats]

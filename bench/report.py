@@ -66,9 +66,14 @@ def _for_each_engine(figure: Callable[[Result, Engine], float], template: str) -
 def _table(title: str, columns: Sequence[Column], results: Sequence[Result]) -> str:
     rows = {result.model: [result] for result in results}
     rows["geometric mean, f32 ONNX"] = [result for result in results if result.model in F32_ONNX]
-    cells = [align([title, *rows], str.ljust, ":-")]
-    for column in columns:
-        cells.append(align([column.heading, *map(column.cell, rows.values())], str.rjust, "-:"))
+    figures = [[column.heading, *map(column.cell, rows.values())] for column in columns]
+    return markdown_table([[title, *rows], *figures])
+
+
+def markdown_table(columns: Sequence[Sequence[str]], labels: int = 1) -> str:
+    """Each column starts with its heading. The first `labels` are set left, and the rest right."""
+    cells = [align(column, str.ljust, ":-") for column in columns[:labels]]
+    cells += [align(column, str.rjust, "-:") for column in columns[labels:]]
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*cells, strict=True))
 
 

@@ -1,5 +1,6 @@
 """What the benchmark asks of an engine, and what it gets back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -10,7 +11,7 @@ from bench.tensors import Tensor
 @dataclass(frozen=True)
 class Job:
     model: Path
-    input: Path  # An .npy file.
+    inputs: Sequence[Path]  # .npy files, in the model's order.
     threads: int
     warmup_runs: int
     timed_runs: int

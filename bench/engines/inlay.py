@@ -35,8 +35,7 @@ class Inlay:
             return output
 
     def measure(self, job: Job) -> Measurement:
-        runs = ("--warmup", job.warmup_runs, "--runs", job.timed_runs)
-        report = call("bench", *_job_arguments(job), *runs)
+        report = _bench(job)
         return Measurement(
             min_ms=report["min_ms"],
             median_ms=report["median_ms"],
@@ -44,6 +43,15 @@ class Inlay:
             rss_growth_bytes=report["peak_rss_bytes"] - report["start_rss_bytes"],
         )
 
+    def profile(self, job: Job) -> Any:
+        """Each step's method, time and share."""
+        return _bench(job, "--profile")["profile"]
+
+
+def _bench(job: Job, *options: str) -> Any:
+    runs = ("--warmup", job.warmup_runs, "--runs", job.timed_runs)
+    return call("bench", *_job_arguments(job), *runs, *options)
+
 
 def _job_arguments(job: Job) -> list[object]:
-    return [job.model, "-i", job.input, "--threads", job.threads]
+    return [job.model, *(f"--input={file}" for file in job.inputs), "--threads", job.threads]

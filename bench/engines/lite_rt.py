@@ -8,10 +8,11 @@ from bench.tensors import Tensor
 
 
 class Session:
-    def __init__(self, model: Path, x: Tensor, threads: int) -> None:
+    def __init__(self, model: Path, inputs: list[Tensor], threads: int) -> None:
         self._interpreter = Interpreter(str(model), num_threads=threads)
         self._interpreter.allocate_tensors()
-        self._interpreter.set_tensor(self._interpreter.get_input_details()[0]["index"], x)
+        for declared, x in zip(self._interpreter.get_input_details(), inputs, strict=True):
+            self._interpreter.set_tensor(declared["index"], x)
 
     def run(self) -> None:
         self._interpreter.invoke()

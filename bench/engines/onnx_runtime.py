@@ -10,16 +10,18 @@ from bench.tensors import Tensor
 class Session:
     optimization = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
 
-    def __init__(self, model: Path, x: Tensor, threads: int) -> None:
+    def __init__(self, model: Path, inputs: list[Tensor], threads: int) -> None:
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = self.optimization
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "1")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
-        # The input is read in place. The first run allocates the output, and later ones reuse it.
+        # Inputs are read in place. The first run allocates the output, and later ones reuse it.
         self._binding = self._session.io_binding()
-        self._binding.bind_cpu_input(self._session.get_inputs()[0].name, x)
+        for declared, x in zip(self._session.get_inputs(), inputs, strict=True):
+            self._binding.bind_cpu_input(declared.name, x)
+        self._inputs = inputs  # The binding only borrows them.
         self._binding.bind_output(self._session.get_outputs()[0].name)
 
     def run(self) -> None:

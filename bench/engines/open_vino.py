@@ -8,15 +8,16 @@ from bench.tensors import Tensor
 
 
 class Session:
-    def __init__(self, model: Path, x: Tensor, threads: int) -> None:
+    def __init__(self, model: Path, inputs: list[Tensor], threads: int) -> None:
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_NUM_THREADS": threads,
             "INFERENCE_PRECISION_HINT": "f32",  # Left alone, it takes bf16 where the CPU has it.
         }
         self._request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
-        self._request.set_input_tensor(openvino.Tensor(x, shared_memory=True))
-        self._input = x  # The request only borrows it.
+        for index, x in enumerate(inputs):
+            self._request.set_input_tensor(index, openvino.Tensor(x, shared_memory=True))
+        self._inputs = inputs  # The request only borrows them.
 
     def run(self) -> None:
         self._request.infer(share_outputs=True)

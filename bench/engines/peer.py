@@ -17,9 +17,9 @@ from bench.tensors import Tensor
 
 
 class Session(Protocol):
-    """A loaded model, bound to one input. `run` is what is timed, so it should copy nothing."""
+    """A loaded model, bound to its inputs. `run` is what is timed, so it should copy nothing."""
 
-    def __init__(self, model: Path, x: Tensor, threads: int) -> None: ...
+    def __init__(self, model: Path, inputs: list[Tensor], threads: int) -> None: ...
 
     def run(self) -> None: ...
 
@@ -43,17 +43,17 @@ class Peer:
         return session_type
 
     def _infer(self, job: Job) -> Tensor:
-        session = self._session_type()(job.model, np.load(job.input), job.threads)
+        session = self._session_type()(job.model, list(map(np.load, job.inputs)), job.threads)
         session.run()
         return session.output()
 
     def _measure(self, job: Job) -> Measurement:
         session_type = self._session_type()
         start_rss = _process_bytes("VmRSS")
-        x = np.load(job.input)
+        inputs = list(map(np.load, job.inputs))
 
         start = time.perf_counter()
-        session = session_type(job.model, x, job.threads)
+        session = session_type(job.model, inputs, job.threads)
         session.run()
         startup_ms = _ms_since(start)
 

@@ -45,7 +45,7 @@ def compete(model: Model, data: Path, precisions: list[str]) -> dict[str, Timing
     timings |= pytorch.measure(model.with_fixed_shape(data), x)
     timings |= {f"{INLAY} {name}": measure_inlay(file, x, name) for name in precisions}
 
-    oracle = onnx_runtime.Session(file, x, threads=1)
+    oracle = onnx_runtime.Session(file, [x], threads=1)
     oracle.run()
     expected = oracle.output()
     for name, timing in timings.items():

@@ -70,6 +70,14 @@ def standardised_pages(data: Path, shape: Shape) -> Tensor:
     return _standardise(to_tensor(*(render_page(width, height, n).picture for n in range(batch))))
 
 
+def lines_of_text(data: Path, shape: Shape) -> Tensor:
+    """With values from -1 to 1."""
+    batch, _, height, width = shape
+    pages = (render_page(2 * width, width, n) for n in range(batch))
+    lines = (page.picture.crop(page.lines[0]).resize((width, height)) for page in pages)
+    return 2 * to_tensor(*lines) - 1
+
+
 def portrait(data: Path, shape: Shape) -> Tensor:
     """One picture of a person, channels last, with values from 0 to 1."""
     _, height, width, _ = shape

@@ -71,7 +71,7 @@ def test_litert_is_given_the_same_network(data, tmp_path, name, tolerance):
     entry = write_forms(SUITE[name], data, tmp_path)
 
     def output(engine, form):
-        return form.in_model_layout(engine.infer(Job(form.model, form.input, 1, 0, 0)))
+        return form.in_model_layout(engine.infer(Job(form.model, [form.input], 1, 0, 0)))
 
     expected = output(entry.oracle, entry.forms[INLAY])
     assert relative_error(output(LITE_RT, entry.forms[LITE_RT]), expected) <= tolerance

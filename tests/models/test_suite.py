@@ -14,6 +14,7 @@ from tests.models.oracles import onnx_runtime
 OTHER_SHAPES = {
     "fsrcnn": (1, 3, 37, 53),
     "ocr_detector": (2, 3, 160, 352),
+    "ocr_recogniser": (2, 3, 48, 107),
     "unet": (2, 3, 48, 80),
     "dcgan": (3, 100, 1, 1),
     "resnet50": (2, 3, 97, 131),
