@@ -63,7 +63,7 @@ TEST_CASE("global pooling") {
         net.chance(0.5)};
     const ValueId x = net.input(sizes, dtype);
     net.output(net.unary(UnaryKind::leaky_relu, net.add(reduce, {x}, new_encoding(net, dtype))));
-    check_method(net, "global");
+    check_against_reference(net, {.methods = {{std::string(graph::name_of(reduce)), "global"}}});
   });
 }
 
