@@ -51,14 +51,18 @@ struct Tiling {
   int64_t row_parts = 1;
   int64_t column_parts = 1;
   int64_t channel_parts = 1;
+
+  // Cuts fall on multiples of these.
   int64_t channel_granule = 1;
+  int64_t row_granule = 1;
+  int64_t column_granule = 1;
 
   int64_t count() const { return row_parts * column_parts * channel_parts; }
 
   // Boxes with near indices share channels, and so weights.
   Box box(int64_t index) const {
-    return {whole.rows.part(index / column_parts % row_parts, row_parts),
-            whole.columns.part(index % column_parts, column_parts),
+    return {whole.rows.part(index / column_parts % row_parts, row_parts, row_granule),
+            whole.columns.part(index % column_parts, column_parts, column_granule),
             whole.channels.part(index / column_parts / row_parts, channel_parts, channel_granule)};
   }
 };

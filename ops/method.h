@@ -69,6 +69,9 @@ struct Request {
 
   int threads = 1;
 
+  // Under a budget, the cycles that a byte of weights or scratch is worth.
+  double byte_price = 0;
+
   // Whether the plan has to save memory by bands. A method then offers them even at a cost.
   bool in_bands = false;
 

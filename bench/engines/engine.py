@@ -15,6 +15,7 @@ class Job:
     threads: int
     warmup_runs: int
     timed_runs: int
+    options: Sequence[str] = ()  # For Inlay's command line.
 
 
 @dataclass(frozen=True)

@@ -54,4 +54,5 @@ def _bench(job: Job, *options: str) -> Any:
 
 
 def _job_arguments(job: Job) -> list[object]:
-    return [job.model, *(f"--input={file}" for file in job.inputs), "--threads", job.threads]
+    inputs = [f"--input={file}" for file in job.inputs]
+    return [job.model, *inputs, "--threads", job.threads, *job.options]

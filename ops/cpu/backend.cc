@@ -62,6 +62,7 @@ Backend backend(std::string_view instruction_set) {
               method("depthwise", graph::is_any_of<graph::Conv>, propose_depthwise),
               method("im2col", graph::is_any_of<graph::Conv>, propose_im2col),
               method("direct", graph::is_any_of<graph::Conv>, propose_direct),
+              method("winograd", graph::is_any_of<graph::Conv>, propose_winograd),
               method("gemm", graph::is_any_of<graph::Deconv>, propose_gemm_deconv),
               method("direct", graph::is_any_of<graph::Deconv>, propose_direct_deconv),
               method("gemm", graph::is_any_of<graph::MatMul>, propose_dense),

@@ -11,6 +11,7 @@
 #include "ops/cpu/epilogue.h"
 #include "ops/cpu/methods.h"
 #include "ops/cpu/tiling.h"
+#include "ops/cpu/winograd.h"
 #include "ops/rules.h"
 
 namespace inlay::ops::cpu {
@@ -33,8 +34,12 @@ Proposal propose(const Kernels& kernels, const Request& request, Design design) 
   proposal.reason = std::move(design.reason);
   proposal.cycles += convolution.cycles();
   proposal.scratch_bytes = convolution.scratch_bytes();
-  proposal.weights = {convolution.matrix().packing()};
-  if (graph::is_any_of<graph::Conv>(request.node().op)) proposal.bands.emplace();
+  proposal.weights = {convolution.packing()};
+  proposal.tiling.row_granule = convolution.grain().rows;
+  proposal.tiling.column_granule = convolution.grain().columns;
+  if (graph::is_any_of<graph::Conv>(request.node().op)) {
+    proposal.bands = {.tile_rows = convolution.grain().rows};
+  }
   share_out(proposal, weighted_sharing(request, proposal, convolution.matrix().granule()));
   proposal.kernel = [epilogue, convolution = std::move(design.convolution),
                      axes = design.output.axes](const Call& call) {
@@ -92,6 +97,15 @@ Answer propose_direct(const Kernels& kernels, const Request& request) {
        .convolution = patch_convolution(kernels, layer),
        .output = Epilogue::spatial(request),
        .input_order = request.orders[request.node().inputs[0]]});
+}
+
+Answer propose_winograd(const Kernels& kernels, const Request& request) {
+  const Layer layer = Layer::of(request);
+  if (const auto declined = decline_winograd(layer)) return *declined;
+  auto convolution = winograd_convolution(kernels, layer, request.byte_price);
+  std::string reason = describe_winograd(*convolution, layer.geometry);
+  return propose(kernels, request,
+                 {std::move(reason), std::move(convolution), Epilogue::spatial(request)});
 }
 
 Answer propose_dense(const Kernels& kernels, const Request& request) {

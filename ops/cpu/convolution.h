@@ -21,13 +21,23 @@ class Convolution {
     const Image& input;
     const Sink& sink;
     Box box;
-    const std::byte* weights;  // As matrix() packs them.
+    const std::byte* weights;  // As packing() makes them.
     std::byte* scratch;
+  };
+
+  // It works best on whole tiles of rows by columns, and on this many of them at once.
+  struct Grain {
+    int64_t rows = 1;
+    int64_t columns = 1;
+    int64_t tiles = 1;
   };
 
   virtual ~Convolution() = default;
 
   virtual const Matrix& matrix() const = 0;
+  virtual Packing packing() const { return matrix().packing(); }
+  virtual int64_t weight_bytes() const { return matrix().words() * kWordBytes; }
+  virtual Grain grain() const { return {}; }
   virtual int64_t scratch_bytes() const = 0;
   virtual double cycles() const = 0;
 

@@ -16,6 +16,7 @@
 #include "ops/cpu/methods.h"
 #include "ops/cpu/scratch.h"
 #include "ops/cpu/tiling.h"
+#include "ops/cpu/winograd.h"
 #include "ops/phases.h"
 
 namespace inlay::ops::cpu {
@@ -41,37 +42,57 @@ struct Part {
   int64_t phases() const { return y.phases() * x.phases(); }
 };
 
+// The cheapest for one phase, or one run of them.
+std::unique_ptr<Convolution> convolution_for(const Kernels& kernels, const Layer& phase,
+                                             double byte_price) {
+  const Filter& filter = phase.filter;
+  const bool exact = !filter.input.is_byte() || filter.rows() <= kMaxExactTaps;
+  if (filter.groups > 1 && filter.is_depthwise() && exact)
+    return depthwise_convolution(kernels, phase);
+  auto plain = table_convolution(kernels, phase);
+  if (decline_winograd(phase)) return plain;
+  auto fast = winograd_convolution(kernels, phase, byte_price);
+  const auto price = [&](const Convolution& convolution) {
+    const int64_t bytes = convolution.weight_bytes() + convolution.scratch_bytes();
+    return convolution.cycles() + byte_price * static_cast<double>(bytes);
+  };
+  return price(*fast) < price(*plain) ? std::move(fast) : std::move(plain);
+}
+
 class PhasedDeconv {
  public:
-  PhasedDeconv(const Kernels& kernels, const Layer& layer, bool merged)
+  PhasedDeconv(const Kernels& kernels, const Layer& layer, bool merged, double byte_price)
       : geometry_(layer.geometry), channels_(std::ssize(layer.filter.columns)), merged_(merged) {
     const Filter& filter = layer.filter;
-    const bool exact = !filter.input.is_byte() || filter.rows() <= kMaxExactTaps;
-    const auto make =
-        filter.is_depthwise() && exact && !merged ? depthwise_convolution : table_convolution;
     int64_t inner_bytes = 0;
     for (const PhaseRun& y : phases_of(geometry_.y, merged)) {
       for (const PhaseRun& x : phases_of(geometry_.x, merged)) {
         const Layer phase = {
             {y.window, x.window}, phase_filter(filter, geometry_.x.kernel, y, x), layer.images};
-        parts_.push_back({y, x, make(kernels, phase)});
+        parts_.push_back({y, x, convolution_for(kernels, phase, byte_price)});
         inner_bytes = std::max(inner_bytes, parts_.back().convolution->scratch_bytes());
         most_phases_ = std::max(most_phases_, parts_.back().phases());
+        const Convolution::Grain grain = parts_.back().convolution->grain();
+        if (grain.rows * grain.columns > grain_.rows * grain_.columns) grain_ = grain;
       }
     }
     inner_ = scratch_.reserve<std::byte>(inner_bytes);
+    const int64_t grain_pixels = grain_.rows * grain_.columns * grain_.tiles;
     if (merged) {
-      tile_pixels_ =
-          std::clamp<int64_t>(kTileFloats / (most_phases_ * channels_), 1, kMaxChunkPixels);
+      tile_pixels_ = std::max(std::min(kTileFloats / (most_phases_ * channels_), kMaxChunkPixels),
+                              grain_pixels);
       tile_ = scratch_.reserve<float>(tile_pixels_ * most_phases_ * channels_);
     }
     const int64_t phases = geometry_.y.stride * geometry_.x.stride;
     const int64_t pixel_floats = channels_ + filter.depth * filter.groups / phases;
-    const int64_t pixels = std::max(kStripeFloats / pixel_floats, kMaxChunkPixels * phases);
-    stripe_rows_ = round_up(ceil_div(pixels, geometry_.x.output), geometry_.y.stride);
+    const int64_t pixels =
+        std::max(kStripeFloats / pixel_floats, std::max(kMaxChunkPixels, grain_pixels) * phases);
+    stripe_rows_ = round_up(ceil_div(pixels, geometry_.x.output), grain_.rows * geometry_.y.stride);
   }
 
   int64_t most_phases() const { return most_phases_; }
+  const Convolution::Grain& grain() const { return grain_; }
+  bool has_tiles() const { return grain_.columns > 1; }
   int64_t granule() const { return parts_[0].convolution->matrix().granule(); }
 
   void add_to(Proposal& proposal) const {
@@ -82,7 +103,7 @@ class PhasedDeconv {
       if (merged_) {
         proposal.cycles += kScatterCycles * static_cast<double>(pixels * part.phases() * channels_);
       }
-      proposal.weights.push_back(part.convolution->matrix().packing());
+      proposal.weights.push_back(part.convolution->packing());
     }
     proposal.scratch_bytes = scratch_.bytes();
   }
@@ -128,15 +149,17 @@ class PhasedDeconv {
   void run_merged(const Part& part, const Convolution::Job& job) const {
     Box box = covering(part, job.box);
     box.channels = {0, part.phases() * channels_};
-    for_each_chunk(box, {tile_pixels_}, [&](const Box& chunk) {
-      const Image tile = Image::holding(chunk, part.y.window.output, box.channels.size(),
-                                        job.sink.element.dtype, tile_.in(job.scratch));
-      const Sink sink = {tile, part.y.window.output, job.sink.element, job.sink.stages};
-      part.convolution->run({job.input, sink, chunk, job.weights, inner_.in(job.scratch)});
-      for_each_row(chunk.rows, part.y.window.output, [&](int64_t n, int64_t row, int64_t) {
-        scatter_row(part, tile, n, row, chunk.columns, job);
-      });
-    });
+    for_each_chunk(
+        box, {.pixels = tile_pixels_, .tile_rows = grain_.rows, .tile_columns = grain_.columns},
+        [&](const Box& chunk) {
+          const Image tile = Image::holding(chunk, part.y.window.output, box.channels.size(),
+                                            job.sink.element.dtype, tile_.in(job.scratch));
+          const Sink sink = {tile, part.y.window.output, job.sink.element, job.sink.stages};
+          part.convolution->run({job.input, sink, chunk, job.weights, inner_.in(job.scratch)});
+          for_each_row(chunk.rows, part.y.window.output, [&](int64_t n, int64_t row, int64_t) {
+            scatter_row(part, tile, n, row, chunk.columns, job);
+          });
+        });
   }
 
   // Copies what lies in the job's box from one row of the tile to its places in the output.
@@ -162,6 +185,7 @@ class PhasedDeconv {
   bool merged_;
   std::vector<Part> parts_;
   int64_t most_phases_ = 1;
+  Convolution::Grain grain_;
   int64_t stripe_rows_;
   int64_t tile_pixels_ = 0;
   ScratchLayout scratch_;
@@ -170,7 +194,8 @@ class PhasedDeconv {
 };
 
 Proposal propose(const Kernels& kernels, const Request& request, const Layer& layer, bool merged) {
-  const auto deconv = std::make_shared<const PhasedDeconv>(kernels, layer, merged);
+  const auto deconv =
+      std::make_shared<const PhasedDeconv>(kernels, layer, merged, request.byte_price);
   Epilogue::Options output = Epilogue::spatial(request);
   const Operand input = {request.node().inputs[0], output.order};
   output.pixels_abreast = deconv->most_phases();
@@ -180,7 +205,13 @@ Proposal propose(const Kernels& kernels, const Request& request, const Layer& la
   Proposal proposal = epilogue.propose(kernels, input);
   deconv->add_to(proposal);
   const auto& [y, x] = layer.geometry;
-  proposal.bands = {.row_cuts = {-y.begin, y.stride}, .column_cuts = {-x.begin, x.stride}};
+  proposal.bands = {.row_cuts = {-y.begin, y.stride},
+                    .column_cuts = {-x.begin, x.stride},
+                    .tile_rows = deconv->grain().rows * y.stride};
+  if (deconv->has_tiles()) {
+    proposal.tiling.row_granule = proposal.bands->tile_rows;
+    proposal.tiling.column_granule = deconv->grain().columns * x.stride;
+  }
   const int64_t phases = y.stride * x.stride;
   if (merged) {
     proposal.reason = fmt::format(
@@ -196,6 +227,7 @@ Proposal propose(const Kernels& kernels, const Request& request, const Layer& la
         fmt::format("a convolution for each of {} phases; no zero is multiplied", phases);
     share_out(proposal, weighted_sharing(request, proposal, deconv->granule()));
   }
+  if (deconv->has_tiles()) proposal.reason += "; the convolutions are Winograd's";
   proposal.kernel = [deconv, epilogue, axes = output.axes](const Call& call) {
     deconv->run(Image::of(call.inputs[0], axes), epilogue.sink(call), call);
   };

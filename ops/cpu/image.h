@@ -136,18 +136,24 @@ void for_each_image(const Box& box, int64_t height, const Visit& visit) {
 // its scratch does not grow with the picture.
 struct ChunkLimit {
   int64_t pixels;
-  int64_t columns = pixels;
+
+  // Cuts fall between whole tiles of this size, counted from the box's corner.
+  int64_t tile_rows = 1;
+  int64_t tile_columns = 1;
 };
 
 template <class Visit>
 void for_each_chunk(const Box& box, ChunkLimit limit, const Visit& visit) {
   if (box.rows.empty() || box.columns.empty() || box.channels.empty()) return;
-  const int64_t across = ceil_div(box.columns.size(), limit.columns);
+  const int64_t most = limit.pixels / (limit.tile_rows * limit.tile_columns);
+  const int64_t width = ceil_div(box.columns.size(), limit.tile_columns);
+  const int64_t across = ceil_div(width, most);
   const int64_t down =
-      ceil_div(box.rows.size(), limit.pixels / ceil_div(box.columns.size(), across));
+      ceil_div(ceil_div(box.rows.size(), limit.tile_rows), most / ceil_div(width, across));
   for (int64_t i = 0; i < down; ++i) {
     for (int64_t j = 0; j < across; ++j) {
-      visit(Box{box.rows.part(i, down), box.columns.part(j, across), box.channels});
+      visit(Box{box.rows.part(i, down, limit.tile_rows),
+                box.columns.part(j, across, limit.tile_columns), box.channels});
     }
   }
 }

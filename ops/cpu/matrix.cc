@@ -100,22 +100,28 @@ void Matrix::pack_block(const Panel& panel, Range inputs, const Read& read,
 }
 
 // A block is some input channels of one panel. They go in the order that the source has them.
-void Matrix::pack(std::byte* destination) const {
-  for (const Panel& panel : panels_) start_panel(panel, destination + panel.offset * kWordBytes);
+void Matrix::pack(std::span<const Panel> panels, std::byte* destination) const {
+  const auto place_of = [&](const Panel& panel) {
+    return destination + (panel.offset - panels.front().offset) * kWordBytes;
+  };
+  for (const Panel& panel : panels) start_panel(panel, place_of(panel));
 
   const Bytes& source = filter_.weights.bytes();
   const int64_t inputs = ceil_div(kPackRows, std::max<int64_t>(std::ssize(filter_.taps), 1));
-  const int64_t across = std::ssize(panels_);
+  const int64_t across = std::ssize(panels);
   const int64_t down = ceil_div(filter_.depth, inputs);
-  const int64_t between_releases = ceil_div(across * down, 1 + std::ssize(source) / kReleaseBytes);
+  const int64_t between_releases =
+      ceil_div(std::ssize(panels_) * down, 1 + std::ssize(source) / kReleaseBytes);
+  const int64_t before = (panels.data() - panels_.data()) * down;
   const bool inputs_first = across > 0 && filter_.columns.back().offset < filter_.depth_stride;
   with_reader(filter_.weights, [&](const auto& read) {
     for (int64_t block = 0; block < across * down; ++block) {
-      const Panel& panel = panels_[inputs_first ? block % across : block / down];
+      const Panel& panel = panels[inputs_first ? block % across : block / down];
       const int64_t first = inputs * (inputs_first ? block / across : block % down);
       const Range some = {first, std::min(first + inputs, filter_.depth)};
-      std::byte* packed = destination + panel.offset * kWordBytes;
-      if (block > 0 && block % between_releases == 0) source.release_pages();
+      std::byte* packed = place_of(panel);
+      if ((before + block + 1) % between_releases == 0 && std::ssize(source) > kReleaseBytes)
+        source.release_pages();
       if (format_.core == Core::floats) pack_block<float>(panel, some, read, packed);
       if (format_.core == Core::pairs) pack_block<int16_t>(panel, some, read, packed);
       if (format_.core == Core::quads) pack_block<int8_t>(panel, some, read, packed);
@@ -131,7 +137,8 @@ Packing Matrix::packing() const {
              filter_.key(),
       .bytes = words_ * kWordBytes,
       .source = filter_.weights.bytes(),
-      .pack = [matrix = *this](std::byte* destination) { matrix.pack(destination); },
+      .pack = [matrix =
+                   *this](std::byte* destination) { matrix.pack(matrix.panels_, destination); },
   };
 }
 

@@ -56,6 +56,9 @@ class Matrix {
 
   Packing packing() const;
 
+  // Some neighbouring panels of that.
+  void pack(std::span<const Panel> panels, std::byte* destination) const;
+
  private:
   // How many elements lie between one tap's first and the next's.
   int64_t tap_stride() const;
@@ -64,7 +67,6 @@ class Matrix {
   void start_panel(const Panel& panel, std::byte* packed) const;
   template <class T, class Read>
   void pack_block(const Panel& panel, Range inputs, const Read& read, std::byte* packed) const;
-  void pack(std::byte* destination) const;
 
   Filter filter_;
   Format format_;

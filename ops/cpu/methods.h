@@ -13,6 +13,7 @@ Answer propose_pointwise(const Kernels& kernels, const Request& request);
 Answer propose_depthwise(const Kernels& kernels, const Request& request);
 Answer propose_im2col(const Kernels& kernels, const Request& request);
 Answer propose_direct(const Kernels& kernels, const Request& request);
+Answer propose_winograd(const Kernels& kernels, const Request& request);
 Answer propose_dense(const Kernels& kernels, const Request& request);
 
 // matmul.cc

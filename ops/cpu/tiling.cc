@@ -12,16 +12,31 @@ constexpr double kMinBoxCycles = 6'000;
 constexpr double kRelievedBoxCycles = 200'000;
 constexpr int64_t kMaxBoxesPerThread = 8;
 
-// Fewer pixels than this do not repay fetching a layer's weights once more.
+// Fewer pixels, or tiles of them, than this do not repay fetching a layer's weights once more.
 constexpr int64_t kMinRelievedBoxPixels = 96;
+
+// Nor do fewer of Winograd's tiles than this for each thread.
+constexpr int64_t kMinTilesEach = 16;
+
+int64_t tiles_of(const Tiling& tiling) {
+  return ceil_div(tiling.whole.rows.size(), tiling.row_granule) *
+         ceil_div(tiling.whole.columns.size(), tiling.column_granule);
+}
 
 }  // namespace
 
 Sharing weighted_sharing(const Request& request, const Proposal& proposal,
                          int64_t channel_granule) {
+  const Tiling& tiling = proposal.tiling;
+  const int64_t granule = std::max(channel_granule, kLineFloats);
   const int64_t input_bytes = byte_count(request.graph.value(proposal.inputs[0].value).type);
-  return {request.threads, proposal.weight_bytes() > input_bytes,
-          std::max(channel_granule, kLineFloats)};
+  const bool heavy = proposal.weight_bytes() > input_bytes;
+  if (tiling.column_granule == 1) {
+    return {request.threads, heavy, granule};
+  }
+  // Threads that split the channels each transform every tile.
+  const bool few = tiles_of(tiling) < kMinTilesEach * request.threads;
+  return {request.threads, heavy && few, granule, /*one_box_each=*/heavy};
 }
 
 std::optional<Bands> bands_for(const Axes& axes, size_t rank) {
@@ -40,8 +55,9 @@ void share_out(Proposal& proposal, Sharing sharing) {
   if (threads == 1) return;
 
   int64_t each = boxes_of(kRelievedBoxCycles * static_cast<double>(threads), kMaxBoxesPerThread);
+  if (sharing.one_box_each) each = 1;
   if (!sharing.channels_first) {
-    each = std::clamp<int64_t>(tiling.whole.pixels() / (threads * kMinRelievedBoxPixels), 1, each);
+    each = std::clamp<int64_t>(tiles_of(tiling) / (threads * kMinRelievedBoxPixels), 1, each);
   }
 
   // Each axis in turn takes as many parts as it can; a whole number of rounds, if it has enough.
@@ -55,8 +71,8 @@ void share_out(Proposal& proposal, Sharing sharing) {
   tiling.channel_granule = sharing.channel_granule;
   const int64_t granules = ceil_div(tiling.whole.channels.size(), sharing.channel_granule);
   if (sharing.channels_first) tiling.channel_parts = take(granules);
-  tiling.row_parts = take(tiling.whole.rows.size());
-  tiling.column_parts = take(tiling.whole.columns.size());
+  tiling.row_parts = take(ceil_div(tiling.whole.rows.size(), tiling.row_granule));
+  tiling.column_parts = take(ceil_div(tiling.whole.columns.size(), tiling.column_granule));
   if (!sharing.channels_first) tiling.channel_parts = take(granules);
 }
 

@@ -20,9 +20,12 @@ struct Sharing {
   // read the whole input. This says that the weights are the larger.
   bool channels_first = false;
   int64_t channel_granule = kLineFloats;
+
+  // Whether each box repeats work that is worth more than evening out the threads.
+  bool one_box_each = false;
 };
 
-// For a layer with weights, once they are in the proposal.
+// For a layer with weights, once they and the granules of its pixels are in the proposal.
 Sharing weighted_sharing(const Request& request, const Proposal& proposal, int64_t channel_granule);
 
 // The offer of a kernel that reaches all its tensors through Image, with these axes for its output.

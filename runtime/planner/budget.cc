@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <string>
 #include <utility>
@@ -18,16 +19,19 @@ namespace {
 
 constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 
-// With no budget, an arena larger than this is still cut down for as long as that is estimated to
-// cost no more than this much time.
-constexpr int64_t kSmallArena = 8_MiB;
-constexpr double kThriftySlowdown = 1.03;
+// With no budget, an arena larger than this is still cut down, if each halving is estimated to cost
+// no more than this much time.
+constexpr int64_t kSmallArena = 4_MiB;
+constexpr double kHalvingSlowdown = 1.03;
 
 // How often an estimate is corrected by what was really placed.
 constexpr int kMaxCorrections = 6;
 
-// Each step up in the price of a byte is at least this, which bounds the number of drafts.
-constexpr double kPriceFactor = 4;
+// The price of a byte rises by at least this factor, which bounds the number of drafts. It starts
+// well below where a method would lose, since the method may have a leaner form of its own.
+constexpr double kPriceFactor = 2;
+constexpr double kPriceLead = 16;
+constexpr double kLeastPrice = 0.01;
 
 // To start a kernel on a band: on the host, and on a device.
 constexpr double kCallCycles = 250;
@@ -47,27 +51,35 @@ Platform platform_of(const Machine& machine) {
   return {.threads = machine.threads, .call_cycles = kCallCycles};
 }
 
+Schedule elided(Schedule schedule, Skips skips, const PlanOptions& options) {
+  if (options.share_memory) elide_copies(schedule, skips);
+  return schedule;
+}
+
 // A choice of methods, and the ways to run it.
 class Draft {
  public:
-  Draft(Lowered lowered, const Machine& machine, const PlanOptions& options)
-      : lowered_(std::move(lowered)),
+  Draft(Schedule schedule, Skips skips, const Machine& machine, const PlanOptions& options)
+      : schedule_(elided(std::move(schedule), skips, options)),
         machine_(machine),
         options_(options),
-        flow_(lowered_.schedule),
+        flow_(schedule_),
         search_(flow_, platform_of(machine), options.bands) {}
 
-  std::optional<double> next_price() const { return lowered_.next_price; }
+  double least_cycles() const { return search_.best(kUnlimited).cost.cycles; }
 
-  Banded fastest() const {
-    Banded banded = search_.best(kUnlimited);
-    const double cycles = banded.cost.cycles * kThriftySlowdown;
-    while (banded.cost.bytes > kSmallArena) {
-      Banded leaner = search_.best(banded.cost.bytes / 3 * 2);
-      if (leaner.cost.cycles > cycles || leaner.cost.bytes == banded.cost.bytes) break;
-      banded = std::move(leaner);
+  Banded usual() const {
+    const auto worth = [](const Banded& banded) {
+      const auto bytes = static_cast<double>(std::max(banded.cost.bytes, kSmallArena));
+      return banded.cost.cycles * std::pow(kHalvingSlowdown, std::log2(bytes));
+    };
+    Banded best = search_.best(kUnlimited);
+    for (int64_t bytes = best.cost.bytes; bytes > kSmallArena;) {
+      Banded leaner = search_.best(bytes / 3 * 2);
+      if (std::exchange(bytes, leaner.cost.bytes) == leaner.cost.bytes) break;
+      if (worth(leaner) < worth(best)) best = std::move(leaner);
     }
-    return banded;
+    return best;
   }
 
   Attempt leanest() const { return realize(search_.best(0)); }
@@ -86,8 +98,8 @@ class Draft {
     return best;
   }
 
-  Attempt realize(const Banded& banded) const& { return realize(banded, lowered_.schedule); }
-  Attempt realize(const Banded& banded) && { return realize(banded, std::move(lowered_.schedule)); }
+  Attempt realize(const Banded& banded) const& { return realize(banded, schedule_); }
+  Attempt realize(const Banded& banded) && { return realize(banded, std::move(schedule_)); }
 
  private:
   Attempt realize(const Banded& banded, Schedule schedule) const {
@@ -98,7 +110,7 @@ class Draft {
     return {place(std::move(schedule), machine_, options_.share_memory), banded.cost.cycles};
   }
 
-  Lowered lowered_;
+  Schedule schedule_;
   const Machine& machine_;
   const PlanOptions& options_;
   Flow flow_;
@@ -150,24 +162,34 @@ std::string describe_peak(const PlanReport& report) {
 Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
             const PlanOptions& options) {
   const int64_t budget = options.max_memory > 0 ? options.max_memory : kUnlimited;
-  Draft first(lower_with({.in_bands = options.bands.use == Banding::always}), machine, options);
-  const Banded fastest = first.fastest();
-  Attempt leanest = std::move(first).realize(fastest);
+  const Thrift none = {.in_bands = options.bands.use == Banding::always};
+  Draft first(lower_with(none).schedule, Skips::in_place, machine, options);
+  const Banded usual = first.usual();
+  Attempt leanest = std::move(first).realize(usual);
   if (leanest.bytes() <= budget) return std::move(leanest.program);
 
   std::optional<Attempt> best;
-  for (std::optional<double> price = 0; price;) {
-    const Draft draft(lower_with({*price, options.bands.use != Banding::never}), machine, options);
-    if (best && draft.fastest().cost.cycles >= best->cycles) break;
+
+  // Returns false if the draft is too slow to win, as those with leaner methods then are too.
+  const auto try_out = [&](const Draft& draft) {
+    if (best && draft.least_cycles() >= best->cycles) return false;
     if (Attempt attempt = draft.leanest(); attempt.bytes() <= budget) {
       attempt = draft.fastest_within(budget, std::move(attempt));
       if (!best || attempt.cycles < best->cycles) best = std::move(attempt);
     } else if (attempt.bytes() < leanest.bytes()) {
       leanest = std::move(attempt);
     }
-    const double least = *price * kPriceFactor;
-    price = draft.next_price();
-    if (price) price = std::max(*price, least);
+    return true;
+  };
+  for (double price = 0;;) {
+    const auto [schedule, next_price] =
+        lower_with({price, options.bands.use != Banding::never, /*seeks_leaner=*/true});
+    if (!try_out(Draft(schedule, Skips::in_place, machine, options))) break;
+    if (std::ranges::count(schedule.steps, Step::Kind::concat_copy, &Step::kind) > 0) {
+      try_out(Draft(schedule, Skips::apart, machine, options));
+    }
+    if (!next_price) break;
+    price = std::max({*next_price / kPriceLead, price * kPriceFactor, kLeastPrice});
   }
   if (!best) refuse(budget, leanest.program.report);
   return std::move(best->program);

@@ -12,6 +12,9 @@
 namespace inlay::runtime {
 namespace {
 
+// No saving in time is worth a byte at this price.
+constexpr double kAnyPrice = 1e15;
+
 struct Candidate {
   const ops::Method* method;
   ops::Memory memory;
@@ -88,6 +91,16 @@ double total_cycles(const ops::Backend& backend, const ops::Request& request,
   return cycles;
 }
 
+Candidate candidate_of(const ops::Backend& backend, const ops::Method& method,
+                       const ops::Request& request) {
+  Candidate candidate = {&method, backend.memory, method.propose(request)};
+  if (const auto* proposal = std::get_if<ops::Proposal>(&candidate.answer)) {
+    candidate.cycles = total_cycles(backend, request, *proposal);
+    candidate.bytes = proposal->weight_bytes() + proposal->scratch_bytes * request.threads;
+  }
+  return candidate;
+}
+
 [[noreturn]] void refuse_fallback(const graph::Node& node, const Choice& choice) {
   std::string reasons;
   for (const auto& [method, reason] : choice.rejected) {
@@ -115,6 +128,10 @@ const std::string* Chooser::forced_method(const graph::Node& node) {
   return method;
 }
 
+void Chooser::note_price(std::optional<double> price) {
+  if (price) next_price_ = std::min(next_price_.value_or(*price), *price);
+}
+
 void Chooser::check_all_forced_were_used() const {
   for (const auto& [key, method] : forced_) {
     require(used_.contains(key),
@@ -134,16 +151,12 @@ Choice Chooser::choose(ops::Request request) {
   request.ends_in_output &= own_step == request.chain.end();
   request.chain = {request.chain.begin(), own_step};
 
+  request.byte_price = thrift_.price;
   request.in_bands = thrift_.in_bands;
 
   Candidates candidates;
   const auto ask = [&](const ops::Backend& backend, const ops::Method& method) {
-    Candidate& candidate =
-        candidates.emplace_back(&method, backend.memory, method.propose(request));
-    if (const auto* proposal = std::get_if<ops::Proposal>(&candidate.answer)) {
-      candidate.cycles = total_cycles(backend, request, *proposal);
-      candidate.bytes = proposal->weight_bytes() + proposal->scratch_bytes * request.threads;
-    }
+    candidates.push_back(candidate_of(backend, method, request));
   };
   for (const ops::Backend& backend : machine_.backends) {
     for (const ops::Method& method : backend.methods) {
@@ -167,8 +180,12 @@ Choice Chooser::choose(ops::Request request) {
     if (&loser == &*winner) continue;
     choice.rejected.push_back(
         {std::string(loser.method->name), why_it_lost(loser, *winner, forced != nullptr)});
-    const std::optional<double> price = winning_price(loser, *winner);
-    if (price && forced == nullptr) next_price_ = std::min(next_price_.value_or(*price), *price);
+    if (forced == nullptr) note_price(winning_price(loser, *winner));
+  }
+  if (thrift_.seeks_leaner) {  // The method may have a leaner form of its own.
+    request.byte_price = kAnyPrice;
+    const Candidate leanest = candidate_of(machine_.in(winner->memory), *winner->method, request);
+    note_price(winning_price(leanest, *winner));
   }
   if (choice.memory != machine_.main().memory && !machine_.allow_fallback) {
     refuse_fallback(node, choice);

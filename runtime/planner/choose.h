@@ -26,8 +26,9 @@ struct Choice {
 
 // How hard a plan is pressed for memory.
 struct Thrift {
-  double price = 0;       // The cycles that a byte of weights or scratch is worth.
-  bool in_bands = false;  // As in ops::Request.
+  double price = 0;  // These two are as in ops::Request.
+  bool in_bands = false;
+  bool seeks_leaner = false;  // Whether next_price() will be asked for.
 };
 
 class Chooser {
@@ -46,6 +47,7 @@ class Chooser {
 
  private:
   const std::string* forced_method(const graph::Node& node);
+  void note_price(std::optional<double> price);
 
   const Machine& machine_;
   std::map<std::string, std::string> forced_;

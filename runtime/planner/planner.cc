@@ -11,7 +11,6 @@
 #include "runtime/planner/budget.h"
 #include "runtime/planner/lower.h"
 #include "runtime/planner/order.h"
-#include "runtime/planner/share.h"
 
 namespace inlay::runtime {
 namespace {
@@ -48,7 +47,6 @@ Program plan(const graph::Graph& model, const PlanOptions& options,
     Chooser chooser(machine, options.methods, thrift);
     Schedule schedule = lower(graph, chains, machine, chooser);
     chooser.check_all_forced_were_used();
-    if (options.share_memory) elide_copies(schedule);
     return Lowered{std::move(schedule), chooser.next_price()};
   };
   Program program = fit(lower_with, machine, options);

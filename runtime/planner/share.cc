@@ -49,9 +49,20 @@ bool may_overwrite(const Schedule& schedule, const Step& step, size_t index) {
   return true;
 }
 
+std::vector<int> count_readers(const Schedule& schedule) {
+  std::vector<int> readers(schedule.tensors.size());
+  for (const Step& step : schedule.steps) {
+    for (const TensorId id : step.inputs) {
+      if (id != kNoTensor) ++readers[id];
+    }
+  }
+  return readers;
+}
+
 }  // namespace
 
-void elide_copies(Schedule& schedule) {
+void elide_copies(Schedule& schedule, Skips skips) {
+  const std::vector<int> readers = count_readers(schedule);
   std::vector<bool> kept_dense(schedule.tensors.size());
   for (const Tensor& tensor : schedule.tensors) {
     const auto* overlay = std::get_if<Overlay>(&tensor.home);
@@ -69,6 +80,11 @@ void elide_copies(Schedule& schedule) {
   // Last first, so that a concatenation has its final strides before anything moves into it.
   for (Step& step : std::views::reverse(schedule.steps)) {
     if (step.kind != Step::Kind::concat_copy && step.kind != Step::Kind::output_copy) continue;
+    const bool is_skip = step.kind == Step::Kind::concat_copy && readers[step.inputs[0]] > 1;
+    if (is_skip && skips == Skips::apart) {
+      step.report.reason = "to save memory, the operand waits apart";
+      continue;
+    }
     if (!try_to_move(schedule, step.inputs[0], step.output, kept_dense)) continue;
     step.action = Action::none;
     step.proposal = {};

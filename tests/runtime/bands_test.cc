@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <regex>
 #include <string>
 
 #include "inlay/error.h"
@@ -18,26 +17,6 @@ const PlanOptions kUnshared = {.threads = 1, .bands = {Banding::never}, .share_m
 
 int64_t count_of(const PlanReport& report, const std::string& kind) {
   return std::ranges::count(report.buffers, kind, &BufferReport::kind);
-}
-
-// The message with which a budget of one byte is refused.
-std::string refusal(const Network& net, PlanOptions options) {
-  options.max_memory = 1;
-  try {
-    plan_of(net, options);
-  } catch (const Error& error) {
-    CHECK(error.code() == ErrorCode::over_budget);
-    return error.what();
-  }
-  return "";
-}
-
-// 0 if the plan holds nothing.
-int64_t least_budget(const Network& net, const PlanOptions& options) {
-  const std::string message = refusal(net, options);
-  std::smatch match;
-  return std::regex_search(message, match, std::regex("works is (\\d+)")) ? std::stoll(match[1])
-                                                                          : 0;
 }
 
 // Two levels, with concatenated skips.

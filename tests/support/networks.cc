@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "inlay/error.h"
 #include "ops/cpu/backend.h"
 #include "ops/reference/reference.h"
 #include "runtime/device_executor.h"
@@ -142,6 +143,23 @@ uint32_t cases(uint32_t count) {
 
 PlanReport plan_of(const Network& network, const PlanOptions& options) {
   return program_of(network, options).report;
+}
+
+std::string refusal(const Network& network, PlanOptions options) {
+  options.max_memory = 1;
+  try {
+    plan_of(network, options);
+  } catch (const Error& error) {
+    CHECK(error.code() == ErrorCode::over_budget);
+    return error.what();
+  }
+  return "";
+}
+
+int64_t least_budget(const Network& network, const PlanOptions& options) {
+  const std::string message = refusal(network, options);
+  const std::string before = "that works is ";
+  return message.empty() ? 0 : std::stoll(message.substr(message.find(before) + before.size()));
 }
 
 std::vector<Floats> run(const Network& network, const PlanOptions& options) {

@@ -74,6 +74,11 @@ uint32_t cases(uint32_t count);
 
 PlanReport plan_of(const Network& network, const PlanOptions& options = {});
 
+// The message with which a budget of one byte is refused, and the budget that it names. They are
+// empty and 0 if the plan holds nothing.
+std::string refusal(const Network& network, PlanOptions options);
+int64_t least_budget(const Network& network, const PlanOptions& options);
+
 // Runs once, with the arena and the outputs full of NaNs first. It checks that the inputs are left
 // alone, and that no two buffers that are alive together overlap.
 std::vector<Floats> run(const Network& network, const PlanOptions& options);

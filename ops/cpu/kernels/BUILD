@@ -28,7 +28,11 @@ INSTRUCTION_SETS = {
 
 cc_library(
     name = "interface",
-    hdrs = ["kernels.h"],
+    hdrs = [
+        "kernels.h",
+        "toom_cook.h",
+        "winograd.h",
+    ],
     deps = [
         "//ops:box",
         "//ops:stage",

@@ -158,6 +158,11 @@ struct SumTask {
   float* sums = nullptr;
 };
 
+// In winograd.h.
+struct FilterTask;
+struct ToPointsTask;
+struct FromPointsTask;
+
 // The kernels as compiled for one instruction set.
 struct Kernels {
   std::string_view name;
@@ -168,6 +173,9 @@ struct Kernels {
   void (*gemm)(const GemmTask&);
   void (*widen)(const WidenTask&);
   void (*depthwise)(const DepthwiseTask&);
+  void (*filter_to_points)(const FilterTask&);
+  void (*to_points)(const ToPointsTask&);
+  void (*from_points)(const FromPointsTask&);
   void (*gather)(const GatherTask&);
   void (*sum)(const SumTask&);
   void (*fold)(const FoldTask&);

@@ -15,6 +15,9 @@ constexpr double kSharedCacheBytes = 8 << 20;
 constexpr double kSharedCacheCycles = 0.025;
 constexpr double kMemoryCycles = 0.08;
 
+// Whole steps share out rows. So where a sweep shares out columns, its tensors change cores.
+constexpr double kCrossingCycles = 0.04;
+
 // For all threads to start on a job and to finish it, and the share of it that they spend waiting.
 constexpr double kBarrierCycles = 3000;
 constexpr double kImbalance = 0.04;
@@ -24,6 +27,9 @@ constexpr double kMinSharedCycles = 6000;
 
 // Bands cost a little in ways that are not modelled, such as short tiles at the ends of rows.
 constexpr double kDoubt = 1.01;
+
+// With fewer pixels, or tiles of them, than this, a thread would wait for large weights.
+constexpr double kMinTilesEach = 16;
 
 // Threads that take this many pieces each even out by stealing.
 constexpr int64_t kManyPieces = 4;
@@ -56,6 +62,37 @@ double covered(const Margins& margins, int64_t parts) {
   return std::min(1 / real(parts) + (margins.before + margins.after) * (parts == 2 ? 0.5 : 1), 1.0);
 }
 
+int64_t rows_at_once(const Flow::Node& node) {
+  return std::max(node.bands->tile_rows, node.bands->row_cuts.step);
+}
+
+// The share of the height that one call computes, at most.
+double stint_of(const Flow::Node& node, const Cut& cut) {
+  const double multiple = real(rows_at_once(node));
+  const double rows = real(node.extent.rows);
+  return std::min(std::ceil(cut.band * rows / multiple - kNoMargin) * multiple / rows, 1.0);
+}
+
+// The share that all its calls are multiples of.
+double pace_of(const Flow::Node& node, const Cut& cut) {
+  const double stint = stint_of(node, cut);
+  const double least = real(rows_at_once(node)) / real(node.extent.rows);
+  return stint - cut.band < least / 8 ? stint : least;
+}
+
+// How far whole tiles can take a step beyond what a reader at this pace asks for.
+double overshoot(const Flow::Node& node, double pace) {
+  const double rows = real(node.extent.rows);
+  const int64_t tile = rows_at_once(node);
+  return real(tile - std::gcd(tile, std::max<int64_t>(std::llround(pace * rows), 1))) / rows;
+}
+
+// A share of an axis, rounded up to whole tiles.
+double in_tiles(double share, int64_t size, int64_t tile) {
+  const auto tiles = [&](double length) { return std::ceil(length / real(tile) - kNoMargin); };
+  return tiles(share * real(size)) / tiles(real(size));
+}
+
 bool overlaps(const Margins& margins, int64_t parts) {
   return parts > 1 && margins.before + margins.after > kNoMargin;
 }
@@ -73,8 +110,19 @@ int64_t Cut::stretches(int64_t images, int threads) const {
   return threads / std::gcd<int64_t>(pieces, threads);
 }
 
-int64_t band_sharers(double cycles, int threads) {
-  return static_cast<int64_t>(std::clamp<double>(cycles / kMinSharedCycles, 1, threads));
+Split split_of(const Flow::Node& node, const Cut& cut, int threads) {
+  if (cut.threads_apart || threads == 1) return {};
+  const double share = stint_of(node, cut) / real(cut.strips * node.extent.images);
+  const auto sharers =
+      static_cast<int64_t>(std::clamp<double>(node.cycles * share / kMinSharedCycles, 1, threads));
+  const ops::Tiling& tiling = node.tiling;
+  const double tiles =
+      real(node.extent.pixels()) * share / real(tiling.row_granule * tiling.column_granule);
+  if (tiles >= kMinTilesEach * real(sharers) || real(node.weight_bytes) < kOwnCacheBytes) {
+    return {.columns = sharers};
+  }
+  const int64_t parts = std::min(ceil_div(node.extent.channels, tiling.channel_granule), sharers);
+  return {.columns = sharers / parts, .channels = parts};
 }
 
 Cost cost_of_step(const Flow& flow, int64_t step, const Platform& platform) {
@@ -87,7 +135,7 @@ Cost cost_of_step(const Flow& flow, int64_t step, const Platform& platform) {
   };
   double cycles = node.cycles + traffic(node.write);
   for (const Flow::Access& read : node.reads) cycles += traffic(read);
-  const int64_t threads = std::min<int64_t>(node.boxes, platform.threads);
+  const int64_t threads = std::min<int64_t>(node.tiling.count(), platform.threads);
   return {shared_among(cycles, threads) + platform.call_cycles,
           alive + node.scratch_bytes * (threads > 1 ? platform.threads : 1)};
 }
@@ -130,15 +178,13 @@ bool SweepEstimate::extend() {
   sums_.contested += static_cast<int>(contested) - static_cast<int>(demand.contested);
   demand.contested = contested;
 
-  // The share of the height that one call computes. What it adds to a band comes early.
-  const int64_t multiple = std::max(node.bands->tile_rows, node.bands->row_cuts.step);
-  const double rows = real(node.extent.rows);
-  const double stint = std::ceil(cut_.band * rows / real(multiple)) * real(multiple) / rows;
-  if (!demand.read) demand.tail = demand.lead - cut_.band;
-  if (stint >= 2 * cut_.band) demand.lead += stint - cut_.band;
+  const double stint = stint_of(node, cut_);
+  if (!demand.read) demand.tail = -cut_.band;
+  demand.lead += overshoot(node, demand.read ? demand.pace : cut_.band);
   demand.band = std::max(demand.band, stint);
 
-  const Demand own = demand;
+  Demand own = demand;
+  own.pace = pace_of(node, cut_);
   add_work(node, own, stint);
   for (const Flow::Access& read : node.reads) pass_on(read, own, stint);
   if (flow_.buffers[buffer].steps.begin == step) settle(buffer);
@@ -150,7 +196,9 @@ void SweepEstimate::pass_on(const Flow::Access& read, const Demand& own, double 
   const ops::Extent& extent = flow_.buffers[read.buffer].extent;
   const double tail = own.lead - stint - read.rows.before / real(extent.rows);
   demand.tail = demand.read ? std::min(demand.tail, tail) : tail;
-  demand.lead = std::max(demand.lead, own.lead + read.rows.after / real(extent.rows));
+  const double lead = own.lead + read.rows.after / real(extent.rows);
+  if (!demand.read || lead > demand.lead) demand.pace = own.pace;
+  demand.lead = std::max(demand.lead, lead);
   demand.read = true;
   demand.out_of_line |= !read.in_line;
   widen(demand.rows, own.rows, read.rows, extent.rows);
@@ -158,19 +206,21 @@ void SweepEstimate::pass_on(const Flow::Access& read, const Demand& own, double 
 }
 
 void SweepEstimate::add_work(const Flow::Node& node, const Demand& own, double stint) {
-  // A piece computes whole rows and columns, however small its share.
-  const double height = std::max(covered(own.rows, stretches_), 1 / real(node.extent.rows));
-  const double width = std::max(covered(own.columns, cut_.strips), 1 / real(node.extent.columns));
+  const double height =
+      in_tiles(covered(own.rows, stretches_), node.extent.rows, node.tiling.row_granule);
+  const double width =
+      in_tiles(covered(own.columns, cut_.strips), node.extent.columns, node.tiling.column_granule);
   const double pieces = real(stretches_ * cut_.strips);
   const double repeats = pieces * height * width;
   const double calls = pieces * real(images_) * std::ceil(height / stint);
 
   const double call = node.cycles * repeats / calls + platform_.call_cycles;
-  const int64_t sharers = cut_.threads_apart ? 1 : band_sharers(call, platform_.threads);
+  const Split split = split_of(node, cut_, platform_.threads);
   sums_.once_cycles += node.cycles;
   sums_.work_cycles += node.cycles * repeats;
-  sums_.call_cycles += calls * shared_among(call, sharers);
-  const double rereads = node.splits_channels ? calls - 1 : calls * real(sharers) - real(node.boxes);
+  sums_.call_cycles += calls * shared_among(call, split.columns * split.channels);
+  const double rereads =
+      calls * real(split.columns) - real(node.tiling.count() / node.tiling.channel_parts);
   sums_.cached_traffic += std::max(rereads, 0.0) * real(node.weight_bytes);
   sums_.weight_bytes += node.weight_bytes;
   sums_.scratch_bytes = std::max(sums_.scratch_bytes, node.scratch_bytes);
@@ -179,6 +229,7 @@ void SweepEstimate::add_work(const Flow::Node& node, const Demand& own, double s
   const auto add_traffic = [&](const Flow::Access& access) {
     const double bytes = repeats * real(access.bytes);
     demand_on(access.buffer).traffic += bytes;
+    sums_.whole_traffic += bytes;
     sums_.whole_traffic_cycles += whole_traffic_cycles(flow_, access.buffer, bytes, platform_);
   };
   add_traffic(node.write);
@@ -197,6 +248,7 @@ void SweepEstimate::settle(TensorId buffer) {
       std::min(std::max(demand.lead - demand.tail, demand.band), covered(demand.rows, stretches_));
   const double width = covered(demand.columns, cut_.strips);
   sums_.rolling_bytes += real(held.bytes / images_) * height * width;
+  sums_.whole_traffic -= demand.traffic;
   sums_.whole_traffic_cycles -= whole_traffic_cycles(flow_, buffer, demand.traffic, platform_);
   sums_.cached_traffic += demand.traffic;
   sums_.contested -= static_cast<int>(demand.contested);
@@ -206,8 +258,11 @@ Cost SweepEstimate::cost() const {
   const int threads = platform_.threads;
   const double rolling = sums_.rolling_bytes * (cut_.threads_apart ? threads : 1);
   const double working_set = rolling + real((sums_.weight_bytes + sums_.scratch_bytes) * threads);
-  const double traffic =
+  double traffic =
       sums_.whole_traffic_cycles + sums_.cached_traffic * cycles_per_byte(working_set, platform_);
+  if (threads > 1 && (cut_.strips > 1 || !cut_.threads_apart)) {
+    traffic += sums_.whole_traffic * kCrossingCycles;
+  }
 
   double cycles = sums_.call_cycles + traffic / threads;
   if (cut_.threads_apart) {
@@ -215,8 +270,9 @@ Cost SweepEstimate::cost() const {
     const double rounds = real(round_up(pieces, threads)) / real(pieces);
     cycles = shared_among((sums_.call_cycles + traffic) * rounds, threads);
   }
-  return {cycles * kDoubt + kBarrierCycles, flow_.inherited[steps_.begin] + sums_.kept_bytes + std::llround(rolling) +
-                      sums_.scratch_bytes * threads};
+  return {cycles * kDoubt + kBarrierCycles, flow_.inherited[steps_.begin] + sums_.kept_bytes +
+                                                std::llround(rolling) +
+                                                sums_.scratch_bytes * threads};
 }
 
 }  // namespace inlay::runtime

@@ -38,8 +38,12 @@ struct Platform {
 
 Cost cost_of_step(const Flow& flow, int64_t step, const Platform& platform);
 
-// Among how many threads a band of this many cycles is worth sharing.
-int64_t band_sharers(double cycles, int threads);
+// How threads that work together split each band of a step.
+struct Split {
+  int64_t columns = 1;
+  int64_t channels = 1;
+};
+Split split_of(const Flow::Node& node, const Cut& cut, int threads);
 
 // A sweep that grows backwards, a step at a time, from its end.
 class SweepEstimate {
@@ -67,6 +71,7 @@ class SweepEstimate {
     bool out_of_line = false;
     bool contested = false;
     double band = 0;  // The most that one call writes.
+    double pace = 0;  // What the reader that sets the lead moves by.
     double lead = 0;  // How far ahead of the sweep's end it has to be written.
     double tail = 0;  // How far ahead of it the oldest row that is still needed lies.
     Margins rows;     // What a piece needs beyond its own part.
@@ -75,9 +80,10 @@ class SweepEstimate {
   };
 
   struct Sums {
-    double once_cycles = 0;  // The steps' own estimates.
-    double work_cycles = 0;  // The same, with all that is recomputed.
-    double call_cycles = 0;  // Of all calls, one after another.
+    double once_cycles = 0;    // The steps' own estimates.
+    double work_cycles = 0;    // The same, with all that is recomputed.
+    double call_cycles = 0;    // Of all calls, one after another.
+    double whole_traffic = 0;  // Bytes of whole buffers, read or written, and their cycles.
     double whole_traffic_cycles = 0;
     double cached_traffic = 0;  // Bytes of rolling buffers and weights, read or written.
     double rolling_bytes = 0;

@@ -61,8 +61,7 @@ Flow::Node node_of(const Schedule& schedule, const Step& step) {
       .extent = Extent::of(output.sizes).value_or(Extent()),
       .write = {schedule.root_of(step.output), output.bytes(), lines_up(schedule, step.output)},
       .cycles = proposal.cycles,
-      .boxes = proposal.tiling.count(),
-      .splits_channels = proposal.tiling.channel_parts > 1,
+      .tiling = proposal.tiling,
       .weight_bytes = proposal.weight_bytes(),
       .scratch_bytes = proposal.scratch_bytes,
   };

@@ -50,8 +50,7 @@ struct Flow {
     Access write;
 
     double cycles = 0;
-    int64_t boxes = 1;
-    bool splits_channels = false;  // Then each thread reads only its share of the weights.
+    ops::Tiling tiling;  // If it runs whole.
     int64_t weight_bytes = 0;
     int64_t scratch_bytes = 0;
   };

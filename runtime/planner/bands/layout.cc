@@ -183,17 +183,14 @@ void Layout::fit_columns(const Ranges& strip, std::map<TensorId, Ring>& rings) c
   }
 }
 
-// A band is short, so threads share its columns, unless the step prefers to share its channels.
-ops::Tiling band_tiling(const Step& step, const Flow::Node& node, const Cut& cut, int threads) {
-  const double cycles =
-      node.cycles * cut.band / static_cast<double>(cut.strips * node.extent.images);
-  const int64_t sharers = cut.threads_apart ? 1 : band_sharers(cycles, threads);
-  const ops::Tiling& whole = step.proposal.tiling;
-  const int64_t channel_parts = node.bands->planar ? 1 : std::min(whole.channel_parts, sharers);
-  return {.whole = {.channels = {0, node.extent.channels}},
-          .column_parts = sharers / channel_parts,
-          .channel_parts = channel_parts,
-          .channel_granule = whole.channel_granule};
+ops::Tiling band_tiling(const Flow::Node& node, const Cut& cut, int threads) {
+  const Split split = split_of(node, cut, threads);
+  ops::Tiling tiling = node.tiling;
+  tiling.whole = {.channels = {0, node.extent.channels}};
+  tiling.row_parts = 1;
+  tiling.column_parts = split.columns;
+  tiling.channel_parts = split.channels;
+  return tiling;
 }
 
 SweepReport report_of(const Sweep& sweep, const Flow& flow, const SweepChoice& choice) {
@@ -240,7 +237,7 @@ void add_sweep(Schedule& schedule, const Flow& flow, const SweepChoice& choice, 
   }
   for (int64_t i = sweep.steps.begin; i < sweep.steps.end; ++i) {
     Step& step = schedule.steps[i];
-    if (!flow.nodes[i].idle) step.proposal.tiling = band_tiling(step, flow.nodes[i], cut, threads);
+    if (!flow.nodes[i].idle) step.proposal.tiling = band_tiling(flow.nodes[i], cut, threads);
   }
   schedule.sweep_reports.push_back(report_of(sweep, flow, choice));
   schedule.sweeps.push_back(std::move(sweep));

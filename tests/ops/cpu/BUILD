@@ -29,3 +29,12 @@ inlay_test(
     name = "known_cases_test",
     deps = ["//tests/support:networks"],
 )
+
+inlay_test(
+    name = "winograd_test",
+    size = "medium",
+    deps = [
+        "//ops/cpu/kernels",
+        "//tests/support:networks",
+    ],
+)
