@@ -19,10 +19,11 @@ namespace {
 
 constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 
-// With no budget, an arena larger than this is still cut down, if each halving is estimated to cost
-// no more than this much time.
+// Even with no budget, halving the memory is taken to be worth this much time. That applies to
+// arenas from the first size up, and from the second it is worth choosing the methods again.
+constexpr double kHalvingSlowdown = 1.04;
 constexpr int64_t kSmallArena = 4_MiB;
-constexpr double kHalvingSlowdown = 1.03;
+constexpr int64_t kLargeArena = 64_MiB;
 
 // How often an estimate is corrected by what was really placed.
 constexpr int kMaxCorrections = 6;
@@ -39,11 +40,17 @@ constexpr double kLaunchCycles = 4000;
 
 constexpr size_t kListedBuffers = 8;
 
+double burden(Cost cost) {
+  const auto bytes = static_cast<double>(std::max(cost.bytes, kSmallArena));
+  return cost.cycles * std::pow(kHalvingSlowdown, std::log2(bytes));
+}
+
 struct Attempt {
   Program program;
   double cycles;
 
   int64_t bytes() const { return program.report.memory.total_bytes; }
+  Cost cost() const { return {cycles, bytes()}; }
 };
 
 Platform platform_of(const Machine& machine) {
@@ -68,21 +75,17 @@ class Draft {
 
   double least_cycles() const { return search_.best(kUnlimited).cost.cycles; }
 
-  Banded usual() const {
-    const auto worth = [](const Banded& banded) {
-      const auto bytes = static_cast<double>(std::max(banded.cost.bytes, kSmallArena));
-      return banded.cost.cycles * std::pow(kHalvingSlowdown, std::log2(bytes));
-    };
+  Attempt usual() && {
     Banded best = search_.best(kUnlimited);
     for (int64_t bytes = best.cost.bytes; bytes > kSmallArena;) {
       Banded leaner = search_.best(bytes / 3 * 2);
       if (std::exchange(bytes, leaner.cost.bytes) == leaner.cost.bytes) break;
-      if (worth(leaner) < worth(best)) best = std::move(leaner);
+      if (burden(leaner.cost) < burden(best.cost)) best = std::move(leaner);
     }
-    return best;
+    return realize(best, std::move(schedule_));
   }
 
-  Attempt leanest() const { return realize(search_.best(0)); }
+  Attempt leanest() const { return realize(search_.best(0), schedule_); }
 
   // Improves on `best`, which is within the budget.
   Attempt fastest_within(int64_t budget, Attempt best) const {
@@ -90,16 +93,13 @@ class Draft {
     for (int round = 0; round < kMaxCorrections; ++round) {
       const Banded banded = search_.best(limit);
       if (banded.cost.cycles >= best.cycles) break;
-      Attempt attempt = realize(banded);
+      Attempt attempt = realize(banded, schedule_);
       const int64_t spare = budget - attempt.bytes();
       limit = banded.cost.bytes + spare;
       if (spare >= 0) best = std::move(attempt);
     }
     return best;
   }
-
-  Attempt realize(const Banded& banded) const& { return realize(banded, schedule_); }
-  Attempt realize(const Banded& banded) && { return realize(banded, std::move(schedule_)); }
 
  private:
   Attempt realize(const Banded& banded, Schedule schedule) const {
@@ -116,6 +116,21 @@ class Draft {
   Flow flow_;
   SweepSearch search_;
 };
+
+Attempt without_budget(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
+                       const PlanOptions& options) {
+  Thrift thrift = {.in_bands = options.bands.use == Banding::always};
+  Attempt fast = Draft(lower_with(thrift).schedule, Skips::in_place, machine, options).usual();
+  if (fast.program.report.memory.arena_bytes < kLargeArena || machine.connection ||
+      options.bands.use == Banding::never) {
+    return fast;
+  }
+  // What burden() makes a byte worth, near this plan.
+  thrift.price = std::log2(kHalvingSlowdown) * fast.cycles * machine.threads /
+                 static_cast<double>(fast.bytes());
+  Attempt lean = Draft(lower_with(thrift).schedule, Skips::apart, machine, options).usual();
+  return std::move(burden(lean.cost()) < burden(fast.cost()) ? lean : fast);
+}
 
 // Rounded up, so that it will do as a budget.
 std::string amount(int64_t bytes) {
@@ -162,10 +177,7 @@ std::string describe_peak(const PlanReport& report) {
 Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
             const PlanOptions& options) {
   const int64_t budget = options.max_memory > 0 ? options.max_memory : kUnlimited;
-  const Thrift none = {.in_bands = options.bands.use == Banding::always};
-  Draft first(lower_with(none).schedule, Skips::in_place, machine, options);
-  const Banded usual = first.usual();
-  Attempt leanest = std::move(first).realize(usual);
+  Attempt leanest = without_budget(lower_with, machine, options);
   if (leanest.bytes() <= budget) return std::move(leanest.program);
 
   std::optional<Attempt> best;

@@ -58,7 +58,7 @@ std::string why_it_lost(const Candidate& loser, const Candidate& winner, bool fo
   if (const auto* decline = std::get_if<ops::Decline>(&loser.answer)) return decline->reason;
   if (forced) return fmt::format("{} was asked for", winner.method->name);
   if (loser.cycles < winner.cycles) {
-    return fmt::format("it is faster than {}, but the budget cannot spare {} bytes more",
+    return fmt::format("it is faster than {}, but not by enough to pay for {} bytes more",
                        winner.method->name, loser.bytes - winner.bytes);
   }
   if (loser.cycles == winner.cycles) {
