@@ -44,7 +44,7 @@ TEST_CASE("each convolution gets its method, and the losers have reasons") {
   CHECK(step_named(report, "conv0").method == "direct");
   CHECK(step_named(report, "conv1").method == "pointwise");
   CHECK(step_named(report, "conv2").method == "depthwise");
-  CHECK(step_named(report, "conv3").method == "im2col");
+  CHECK(step_named(report, "conv3").method == "winograd");
 
   const StepReport last = step_named(report, "conv3");
   CHECK(why_not(last, "pointwise") == "the kernel is 3x3, not 1x1");
@@ -137,7 +137,9 @@ TEST_CASE("a channels-last model needs no copy at either end") {
 }
 
 TEST_CASE("a chain of layers takes turns in two buffers, and the accounts add up") {
-  const MemoryReport memory = plan_of(four_convolutions(), kWhole).memory;
+  PlanOptions options = kWhole;
+  options.methods = {{"conv3", "im2col"}};
+  const MemoryReport memory = plan_of(four_convolutions(), options).memory;
   constexpr int64_t kMap = int64_t{64} * 64 * 64 * 4;
   CHECK(memory.unshared_bytes >= 4 * kMap);
   CHECK(memory.lower_bound_bytes >= 2 * kMap);
@@ -152,11 +154,17 @@ TEST_CASE("scratch does not grow with the picture, and sizes are 64-bit") {
   const ValueId y = net.add(graph::Conv{}, {x, net.constant({32, 32, 3, 3})});
   net.output(net.add(graph::Deconv{{.strides = {2, 2}}}, {y, net.constant({32, 3, 3, 3})}));
   const auto plan = [&](int64_t side) {
-    return plan_of(net, {.shapes = {{"x", {1, 32, side, side}}}, .bands = kWhole.bands});
+    return plan_of(net,
+                   {.shapes = {{"x", {1, 32, side, side}}}, .threads = 1, .bands = kWhole.bands});
   };
-  for (const BufferReport& buffer : plan(28'000).buffers) {
-    CHECK((buffer.kind != "scratch" || buffer.bytes < (1 << 20)));
-  }
+  const auto most_scratch = [&](int64_t side) {
+    int64_t most = 0;
+    for (const BufferReport& buffer : plan(side).buffers) {
+      if (buffer.kind == "scratch") most = std::max(most, buffer.bytes);
+    }
+    return most;
+  };
+  CHECK(most_scratch(28'000) == most_scratch(2'800));
   CHECK(plan(28'000).memory.arena_bytes > int64_t{27'998} * 27'998 * 32 * 4);
 }
 
