@@ -66,12 +66,13 @@ Schedule elided(Schedule schedule, Skips skips, const PlanOptions& options) {
 // A choice of methods, and the ways to run it.
 class Draft {
  public:
-  Draft(Schedule schedule, Skips skips, const Machine& machine, const PlanOptions& options)
+  Draft(Schedule schedule, Skips skips, bool pressed, const Machine& machine,
+        const PlanOptions& options)
       : schedule_(elided(std::move(schedule), skips, options)),
         machine_(machine),
         options_(options),
         flow_(schedule_),
-        search_(flow_, platform_of(machine), options.bands) {}
+        search_(flow_, platform_of(machine), options.bands, pressed) {}
 
   double least_cycles() const { return search_.best(kUnlimited).cost.cycles; }
 
@@ -120,7 +121,9 @@ class Draft {
 Attempt without_budget(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
                        const PlanOptions& options) {
   Thrift thrift = {.in_bands = options.bands.use == Banding::always};
-  Attempt fast = Draft(lower_with(thrift).schedule, Skips::in_place, machine, options).usual();
+  Attempt fast =
+      Draft(lower_with(thrift).schedule, Skips::in_place, /*pressed=*/false, machine, options)
+          .usual();
   if (fast.program.report.memory.arena_bytes < kLargeArena || machine.connection ||
       options.bands.use == Banding::never) {
     return fast;
@@ -128,7 +131,8 @@ Attempt without_budget(const std::function<Lowered(Thrift)>& lower_with, const M
   // What burden() makes a byte worth, near this plan.
   thrift.price = std::log2(kHalvingSlowdown) * fast.cycles * machine.threads /
                  static_cast<double>(fast.bytes());
-  Attempt lean = Draft(lower_with(thrift).schedule, Skips::apart, machine, options).usual();
+  Attempt lean =
+      Draft(lower_with(thrift).schedule, Skips::apart, /*pressed=*/true, machine, options).usual();
   return std::move(burden(lean.cost()) < burden(fast.cost()) ? lean : fast);
 }
 
@@ -196,9 +200,9 @@ Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& mac
   for (double price = 0;;) {
     const auto [schedule, next_price] =
         lower_with({price, options.bands.use != Banding::never, /*seeks_leaner=*/true});
-    if (!try_out(Draft(schedule, Skips::in_place, machine, options))) break;
+    if (!try_out(Draft(schedule, Skips::in_place, /*pressed=*/true, machine, options))) break;
     if (std::ranges::count(schedule.steps, Step::Kind::concat_copy, &Step::kind) > 0) {
-      try_out(Draft(schedule, Skips::apart, machine, options));
+      try_out(Draft(schedule, Skips::apart, /*pressed=*/true, machine, options));
     }
     if (!next_price) break;
     price = std::max({*next_price / kPriceLead, price * kPriceFactor, kLeastPrice});

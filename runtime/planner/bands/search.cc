@@ -14,8 +14,16 @@ constexpr int64_t kMinStripColumns = 24;
 // The search is quadratic, so in a longer graph sweeps begin and end only at this many places.
 constexpr size_t kMaxBorders = 192;
 
-// Past this, a sweep is taken to be of no use, even to save memory.
+// Memory matters from this peak up, even with no budget.
+constexpr int64_t kLargePeak = 32_MiB;
+
+// Otherwise sweeps have at most this many steps, and strips at least this many bytes in a row.
+constexpr int64_t kQuickSteps = 10;
+constexpr int64_t kQuickStripBytes = 32_KiB;
+
+// A sweep that takes this many times the work, or the memory, of whole tensors grows no longer.
 constexpr double kMaxRecomputed = 7;
+constexpr int64_t kMaxGrowth = 2;
 
 // The places between steps where the fewest bytes are alive.
 std::vector<bool> borders_of(const Flow& flow) {
@@ -32,21 +40,39 @@ std::vector<bool> borders_of(const Flow& flow) {
   return borders;
 }
 
-// Of the steps that a sweep which ends here might take in.
-ops::Extent largest_until(const Flow& flow, int64_t end) {
-  ops::Extent largest;
-  for (int64_t step = end - 1; step >= 0; --step) {
+int64_t peak_of(const Flow& flow) {
+  int64_t peak = 0;
+  for (size_t step = 0; step < flow.born.size(); ++step) {
+    peak = std::max(peak, flow.inherited[step] + flow.born[step]);
+  }
+  return peak;
+}
+
+struct Largest {
+  int64_t rows = 1;
+  int64_t columns = 1;
+  int64_t row_bytes = 1;
+};
+
+// Of those of `steps` that a sweep which ends with them might take in.
+Largest largest_of(const Flow& flow, ops::Range steps) {
+  Largest largest;
+  for (int64_t step = steps.end - 1; step >= steps.begin; --step) {
     const Flow::Node& node = flow.nodes[step];
-    if (!node.idle && !node.bands) break;
-    largest.rows = std::max(largest.rows, node.extent.rows);
-    largest.columns = std::max(largest.columns, node.extent.columns);
+    if (node.idle) continue;
+    if (!node.bands) break;
+    const ops::Extent& extent = node.extent;
+    largest = {std::max(largest.rows, extent.rows), std::max(largest.columns, extent.columns),
+               std::max(largest.row_bytes, node.write.bytes / (extent.images * extent.rows))};
   }
   return largest;
 }
 
-std::vector<Cut> cuts_for(const Flow& flow, int64_t end, int threads, const BandOptions& options) {
+std::vector<Cut> cuts_for(const Flow& flow, int64_t end, int threads, const BandOptions& options,
+                          bool thorough) {
   const Flow::Node& last = flow.nodes[end - 1];
-  const ops::Extent largest = largest_until(flow, end);
+  const Largest largest =
+      largest_of(flow, {thorough ? 0 : std::max<int64_t>(end - kQuickSteps, 0), end});
 
   // Bands are counted in rows of the last step's input if it enlarges, so that all are alike.
   const int64_t height = ceil_div(last.extent.rows, last.bands->row_cuts.step);
@@ -60,14 +86,15 @@ std::vector<Cut> cuts_for(const Flow& flow, int64_t end, int threads, const Band
   }
 
   Sizes strips = {1};
-  const int64_t most = std::min(largest.columns / kMinStripColumns, last.extent.columns);
+  int64_t most = std::min(largest.columns / kMinStripColumns, last.extent.columns);
+  if (!thorough) most = std::min(most, largest.row_bytes / kQuickStripBytes);
   while (2 * strips.back() <= most) strips.push_back(2 * strips.back());
   if (options.columns > 0) strips = {ceil_div(largest.columns, options.columns)};
 
   std::vector<Cut> cuts;
   for (const double band : bands) {
     for (const int64_t count : strips) {
-      cuts.push_back({band, count, /*threads_apart=*/false});
+      if (thorough || threads == 1) cuts.push_back({band, count, /*threads_apart=*/false});
       if (threads > 1) cuts.push_back({band, count, /*threads_apart=*/true});
     }
   }
@@ -76,10 +103,13 @@ std::vector<Cut> cuts_for(const Flow& flow, int64_t end, int threads, const Band
 
 }  // namespace
 
-SweepSearch::SweepSearch(const Flow& flow, const Platform& platform, const BandOptions& options)
+SweepSearch::SweepSearch(const Flow& flow, const Platform& platform, const BandOptions& options,
+                         bool matters)
     : options_(options),
+      whole_peak_(peak_of(flow)),
+      thorough_(matters || options.use == Banding::always || whole_peak_ >= kLargePeak),
       whole_cycles_{0},
-      may_begin_(borders_of(flow)),
+      may_begin_(thorough_ ? borders_of(flow) : std::vector(flow.inherited.size(), true)),
       candidates_(flow.nodes.size() + 1) {
   SweepEstimate estimate(flow, platform);
   for (int64_t end = 1; end <= std::ssize(flow.nodes); ++end) {
@@ -87,7 +117,7 @@ SweepSearch::SweepSearch(const Flow& flow, const Platform& platform, const BandO
     whole_cycles_.push_back(whole_cycles_.back() + whole.cycles);
     candidates_[end].push_back({{.steps = {end - 1, end}}, whole});
     if (options.use != Banding::never && flow.nodes[end - 1].bands && may_begin_[end]) {
-      add_sweeps_until(end, cuts_for(flow, end, platform.threads, options), estimate);
+      add_sweeps_until(end, cuts_for(flow, end, platform.threads, options, thorough_), estimate);
     }
   }
 }
@@ -100,8 +130,10 @@ void SweepSearch::add_sweeps_until(int64_t end, const std::vector<Cut>& cuts,
     estimate.start(end, cut);
     while (estimate.extend() && (forced || estimate.recomputed() <= kMaxRecomputed)) {
       const ops::Range steps = estimate.steps();
+      if (!thorough_ && steps.size() > kQuickSteps) break;
       if (!estimate.is_viable() || !may_begin_[steps.begin]) continue;
       const Cost cost = estimate.cost();
+      if (!forced && cost.bytes > kMaxGrowth * whole_peak_ + kLargePeak) break;
       const auto beats = [](const Cost& a, const Cost& b) {
         return a.cycles <= b.cycles && a.bytes <= b.bytes;
       };

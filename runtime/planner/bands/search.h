@@ -27,8 +27,9 @@ struct Banded {
 
 class SweepSearch {
  public:
-  // Estimates every candidate.
-  SweepSearch(const Flow& flow, const Platform& platform, const BandOptions& options);
+  // Estimates every candidate. Unless memory `matters`, or the pictures are large, it tries only
+  // the short sweeps that can save time, which is many times quicker.
+  SweepSearch(const Flow& flow, const Platform& platform, const BandOptions& options, bool matters);
 
   // The fastest that is estimated to keep within `limit`, or else the fastest of the leanest.
   Banded best(int64_t limit) const;
@@ -43,6 +44,8 @@ class SweepSearch {
   Banded shortest_path(int64_t limit) const;
 
   BandOptions options_;
+  int64_t whole_peak_;
+  bool thorough_;
   std::vector<double> whole_cycles_;  // Of all steps before each.
   std::vector<bool> may_begin_;
 
