@@ -25,6 +25,9 @@ constexpr double kHalvingSlowdown = 1.04;
 constexpr int64_t kSmallArena = 4_MiB;
 constexpr int64_t kLargeArena = 64_MiB;
 
+// Gigabytes count for more, as a share of what a machine may have.
+constexpr double kPlentyBytes = 16_GiB;
+
 // How often an estimate is corrected by what was really placed.
 constexpr int kMaxCorrections = 6;
 
@@ -35,14 +38,14 @@ constexpr double kPriceLead = 16;
 constexpr double kLeastPrice = 0.01;
 
 // To start a kernel on a band: on the host, and on a device.
-constexpr double kCallCycles = 250;
+constexpr double kCallCycles = 400;
 constexpr double kLaunchCycles = 4000;
 
 constexpr size_t kListedBuffers = 8;
 
 double burden(Cost cost) {
   const auto bytes = static_cast<double>(std::max(cost.bytes, kSmallArena));
-  return cost.cycles * std::pow(kHalvingSlowdown, std::log2(bytes));
+  return cost.cycles * std::pow(kHalvingSlowdown, std::log2(bytes)) * (1 + bytes / kPlentyBytes);
 }
 
 struct Attempt {
@@ -77,11 +80,16 @@ class Draft {
   double least_cycles() const { return search_.best(kUnlimited).cost.cycles; }
 
   Attempt usual() && {
+    int64_t weights = 0;
+    for (const Flow::Node& node : flow_.nodes) weights += node.weight_bytes;
+    const auto burden_of = [&](const Banded& banded) {
+      return burden({banded.cost.cycles, weights + banded.cost.bytes});
+    };
     Banded best = search_.best(kUnlimited);
     for (int64_t bytes = best.cost.bytes; bytes > kSmallArena;) {
       Banded leaner = search_.best(bytes / 3 * 2);
       if (std::exchange(bytes, leaner.cost.bytes) == leaner.cost.bytes) break;
-      if (burden(leaner.cost) < burden(best.cost)) best = std::move(leaner);
+      if (burden_of(leaner) < burden_of(best)) best = std::move(leaner);
     }
     return realize(best, std::move(schedule_));
   }

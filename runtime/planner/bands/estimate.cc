@@ -9,11 +9,11 @@ namespace {
 
 // The bytes that can be counted on to stay in a core's own cache, and in the shared one.
 constexpr double kOwnCacheBytes = 384 << 10;
-constexpr double kSharedCacheBytes = 8 << 20;
+constexpr double kSharedCacheBytes = 20 << 20;
 
 // What a byte costs beyond those, once the arithmetic has hidden what it can.
-constexpr double kSharedCacheCycles = 0.025;
-constexpr double kMemoryCycles = 0.08;
+constexpr double kSharedCacheCycles = 0.02;
+constexpr double kMemoryCycles = 0.12;
 
 // Whole steps share out rows. So where a sweep shares out columns, its tensors change cores.
 constexpr double kCrossingCycles = 0.04;
@@ -26,7 +26,7 @@ constexpr double kImbalance = 0.04;
 constexpr double kMinSharedCycles = 6000;
 
 // Bands cost a little in ways that are not modelled, such as short tiles at the ends of rows.
-constexpr double kDoubt = 1.01;
+constexpr double kDoubt = 1.015;
 
 // With fewer pixels, or tiles of them, than this, a thread would wait for large weights.
 constexpr double kMinTilesEach = 16;
