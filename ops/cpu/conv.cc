@@ -102,7 +102,7 @@ Answer propose_direct(const Kernels& kernels, const Request& request) {
 Answer propose_winograd(const Kernels& kernels, const Request& request) {
   const Layer layer = Layer::of(request);
   if (const auto declined = decline_winograd(layer)) return *declined;
-  auto convolution = winograd_convolution(kernels, layer, request.byte_price);
+  auto convolution = winograd_convolution(kernels, layer, request);
   std::string reason = describe_winograd(*convolution, layer.geometry);
   return propose(kernels, request,
                  {std::move(reason), std::move(convolution), Epilogue::spatial(request)});

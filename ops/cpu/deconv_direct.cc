@@ -44,24 +44,24 @@ struct Part {
 
 // The cheapest for one phase, or one run of them.
 std::unique_ptr<Convolution> convolution_for(const Kernels& kernels, const Layer& phase,
-                                             double byte_price) {
+                                             const Request& request) {
   const Filter& filter = phase.filter;
   const bool exact = !filter.input.is_byte() || filter.rows() <= kMaxExactTaps;
   if (filter.groups > 1 && filter.is_depthwise() && exact)
     return depthwise_convolution(kernels, phase);
   auto plain = table_convolution(kernels, phase);
   if (decline_winograd(phase)) return plain;
-  auto fast = winograd_convolution(kernels, phase, byte_price);
+  auto fast = winograd_convolution(kernels, phase, request);
   const auto price = [&](const Convolution& convolution) {
     const int64_t bytes = convolution.weight_bytes() + convolution.scratch_bytes();
-    return convolution.cycles() + byte_price * static_cast<double>(bytes);
+    return convolution.cycles() + request.byte_price * static_cast<double>(bytes);
   };
   return price(*fast) < price(*plain) ? std::move(fast) : std::move(plain);
 }
 
 class PhasedDeconv {
  public:
-  PhasedDeconv(const Kernels& kernels, const Layer& layer, bool merged, double byte_price)
+  PhasedDeconv(const Kernels& kernels, const Layer& layer, bool merged, const Request& request)
       : geometry_(layer.geometry), channels_(std::ssize(layer.filter.columns)), merged_(merged) {
     const Filter& filter = layer.filter;
     int64_t inner_bytes = 0;
@@ -69,7 +69,7 @@ class PhasedDeconv {
       for (const PhaseRun& x : phases_of(geometry_.x, merged)) {
         const Layer phase = {
             {y.window, x.window}, phase_filter(filter, geometry_.x.kernel, y, x), layer.images};
-        parts_.push_back({y, x, convolution_for(kernels, phase, byte_price)});
+        parts_.push_back({y, x, convolution_for(kernels, phase, request)});
         inner_bytes = std::max(inner_bytes, parts_.back().convolution->scratch_bytes());
         most_phases_ = std::max(most_phases_, parts_.back().phases());
         const Convolution::Grain grain = parts_.back().convolution->grain();
@@ -194,8 +194,7 @@ class PhasedDeconv {
 };
 
 Proposal propose(const Kernels& kernels, const Request& request, const Layer& layer, bool merged) {
-  const auto deconv =
-      std::make_shared<const PhasedDeconv>(kernels, layer, merged, request.byte_price);
+  const auto deconv = std::make_shared<const PhasedDeconv>(kernels, layer, merged, request);
   Epilogue::Options output = Epilogue::spatial(request);
   const Operand input = {request.node().inputs[0], output.order};
   output.pixels_abreast = deconv->most_phases();

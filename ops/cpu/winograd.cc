@@ -288,9 +288,9 @@ std::optional<Decline> decline_winograd(const Layer& layer) {
 }
 
 std::unique_ptr<Convolution> winograd_convolution(const Kernels& kernels, const Layer& layer,
-                                                  double byte_price) {
+                                                  const Request& request) {
   return std::make_unique<WinogradConvolution>(kernels, layer,
-                                               Design::best(kernels, layer, byte_price));
+                                               Design::best(kernels, layer, request));
 }
 
 std::string describe_winograd(const Convolution& convolution, const graph::Geometry& geometry) {

@@ -16,9 +16,9 @@ namespace inlay::ops::cpu {
 
 std::optional<Decline> decline_winograd(const Layer& layer);
 
-// With the size of tile that is the cheapest, at this price for a byte of weights or scratch.
+// With the size of tile that is the cheapest, at the request's price for a byte.
 std::unique_ptr<Convolution> winograd_convolution(const Kernels& kernels, const Layer& layer,
-                                                  double byte_price);
+                                                  const Request& request);
 
 // What one of those saves, as a proposal's reason.
 std::string describe_winograd(const Convolution& convolution, const graph::Geometry& geometry);

@@ -35,7 +35,7 @@ constexpr double kFmaLatency = 4;      // What a row takes at least, however few
 constexpr double kProductCycles = 2;   // To begin and store a vector of products.
 constexpr double kTaskCycles = 50;     // For each call of the GEMM core.
 constexpr double kPointCycles = 0.45;  // To transform a vector, for each point along an axis.
-constexpr double kFilterCycles = 1.4;  // For each vector of a late filter's points.
+constexpr double kFilterCycles = 0.3;  // The same for a late filter's.
 constexpr double kPassCycles = 2;      // For a vector's trip through scratch.
 constexpr double kCachedCycles = 0.1;  // To fetch a weight from the shared cache,
 constexpr double kMemoryCycles = 0.9;  // and from memory.
@@ -62,7 +62,7 @@ double tile_cycles(const WinogradDesign& design, const Kernels& kernels, int64_t
   double gemm = points * real(design.depth) * row +
                 points * blocks * (vectors * kProductCycles + panels * kTaskCycles / each);
   if (design.timing == Timing::late) {
-    gemm += points * real(design.depth) * vectors * kFilterCycles / each;
+    gemm += points * real(design.depth) * vectors * kFilterCycles * design.x.points / each;
   }
 
   const bool cached = design.weights <= kSharedCacheFloats && tiles > 4 * design.chunk;
@@ -81,7 +81,7 @@ double tile_cycles(const WinogradDesign& design, const Kernels& kernels, int64_t
 }  // namespace
 
 WinogradDesign::WinogradDesign(const Kernels& kernels, const Layer& layer, int points_along,
-                               Timing timing)
+                               Timing timing, bool in_bands)
     : timing(timing),
       y(axis_of(layer.geometry.y, points_along)),
       x(axis_of(layer.geometry.x, points_along)),
@@ -93,13 +93,15 @@ WinogradDesign::WinogradDesign(const Kernels& kernels, const Layer& layer, int p
                 : kernels.panel_vectors * kernels.lanes),
       block(round_up(depth, kernels.lanes)),
       weights((timing == Timing::early ? points * depth : layer.filter.rows()) * outputs) {
-  const int64_t tiles = layer.images * ceil_div(layer.geometry.y.output, y.outputs) *
-                        ceil_div(layer.geometry.x.output, x.outputs);
+  const int64_t across = ceil_div(layer.geometry.x.output, x.outputs);
+  const int64_t tiles = layer.images * ceil_div(layer.geometry.y.output, y.outputs) * across;
   const int64_t least = timing == Timing::late || weights > kSharedCacheFloats ? kMaxTiles
                         : resident()                                           ? kMinTiles
                                                                                : kCachedWeightTiles;
   const int64_t fitting = kChunkFloats / (points * (block + outputs));
   chunk = std::min(std::clamp(fitting / kTileGranule * kTileGranule, least, kMaxTiles), tiles);
+  // Under a budget, a band is usually one row of tiles.
+  if (in_bands) chunk = std::min(chunk, std::max(round_up(across, kTileGranule), kMinTiles));
   if (timing == Timing::late) {
     const int64_t blocks = ceil_div(depth * points * (chunk + panel), kBlockFloats);
     block = std::min(block, round_up(ceil_div(depth, blocks), kLineFloats));
@@ -107,16 +109,17 @@ WinogradDesign::WinogradDesign(const Kernels& kernels, const Layer& layer, int p
   cycles = real(tiles) * tile_cycles(*this, kernels, tiles) + real(weights) * kHoldingCycles;
 }
 
-WinogradDesign WinogradDesign::best(const Kernels& kernels, const Layer& layer, double byte_price) {
+WinogradDesign WinogradDesign::best(const Kernels& kernels, const Layer& layer,
+                                    const Request& request) {
   const auto price = [&](const WinogradDesign& design) {
     const int64_t scratch = design.points * design.chunk * (design.block + design.outputs);
-    return design.cycles + byte_price * real(kWordBytes * (design.weights + scratch));
+    return design.cycles + request.byte_price * real(kWordBytes * (design.weights + scratch));
   };
-  WinogradDesign best(kernels, layer, kMaxPoints, Timing::early);
+  WinogradDesign best(kernels, layer, kMaxPoints, Timing::early, request.in_bands);
   for (const int points : kPointCounts) {
     if (points <= std::max(layer.geometry.y.kernel, layer.geometry.x.kernel)) continue;
     for (const Timing timing : {Timing::early, Timing::late}) {
-      const WinogradDesign design(kernels, layer, points, timing);
+      const WinogradDesign design(kernels, layer, points, timing, request.in_bands);
       if (price(design) < price(best)) best = design;
     }
   }

@@ -18,10 +18,11 @@ struct WinogradDesign {
   // at a time. That is faster where a few tiles would otherwise wait for memory.
   enum class Timing : uint8_t { early, late };
 
-  // The cheapest, at this price for a byte of weights or scratch.
-  static WinogradDesign best(const Kernels& kernels, const Layer& layer, double byte_price);
+  // The cheapest, at the request's price for a byte.
+  static WinogradDesign best(const Kernels& kernels, const Layer& layer, const Request& request);
 
-  WinogradDesign(const Kernels& kernels, const Layer& layer, int points_along, Timing timing);
+  WinogradDesign(const Kernels& kernels, const Layer& layer, int points_along, Timing timing,
+                 bool in_bands);
 
   Matrix::Format format(const Kernels& kernels) const;
 
