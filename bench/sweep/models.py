@@ -46,7 +46,7 @@ class Model:
         if not isinstance(self.source, Export):
             return "its publisher's"
         opset = self.source.opset
-        return "torch.export" if opset is None else f"TorchScript"
+        return "torch.export" if opset is None else "TorchScript"
 
 
 def make_missing_files(models: Sequence[Model], data: Path) -> None:
@@ -58,9 +58,11 @@ def make_missing_files(models: Sequence[Model], data: Path) -> None:
             if isinstance(model.source, Export):
                 requests.append(_request(model.source, model.file(), data, Path(scratch)))
             else:
-                onnx.save(_with_sizes(model.source(data), model.make_inputs(data)), model.file())
+                shapes = [array.shape for array in model.make_inputs(data)]
+                onnx.save(with_input_shapes(model.source(data), shapes), model.file())
         if requests:
-            command = [EXPORT_PYTHON, "-P", "-Wignore", Path(__file__).with_name("export.py")]
+            script = Path(__file__).with_name("export.py")
+            command = [str(EXPORT_PYTHON), "-P", "-Wignore", str(script)]
             subprocess.run(command, input=json.dumps(requests), text=True, check=True)
 
 
@@ -68,11 +70,7 @@ def _request(export: Export, to: Path, data: Path, scratch: Path) -> dict[str, o
     photos = scratch / f"{to.stem}.npy"
     np.save(photos, export.photos(data, len(inputs.PHOTOS))[0])
     files = {"photos": str(photos), "hub_cache": str(CACHE / "hub"), "to": str(to)}
-    return {"library": export.library, "name": export.name, "opset": export.opset} | files
-
-
-def _with_sizes(model: onnx.ModelProto, arrays: Inputs) -> onnx.ModelProto:
-    return with_input_shapes(model, [array.shape for array in arrays])
+    return {"library": export.library, "name": export.name, "opset": export.opset, **files}
 
 
 def _from_suite(name: str) -> Model:
