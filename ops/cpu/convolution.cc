@@ -65,7 +65,7 @@ class PatchConvolution final : public Convolution {
               scratch_),
         table_(scratch_.reserve<std::byte*>(geometry_.y.kernel * gemm_.chunk_pixels())) {
     const auto& [y, x] = geometry_;
-    const int64_t pixels = std::max<int64_t>(kPatchElements / (y.stride * x.stride * channels_), 1);
+    const int64_t pixels = patch_pixels(y.stride * x.stride * channels_);
     columns_ = std::min({pixels, kPatchColumns, x.output});
     rows_ = std::min(pixels / columns_, y.output);
     patch_elements_ = longest_span(y, rows_) * longest_span(x, columns_) * channels_;
@@ -95,8 +95,17 @@ class PatchConvolution final : public Convolution {
  private:
   // A patch, less its halo, takes half of a first-level cache.
   static constexpr int64_t kPatchElements = 4 << 10;
+  static constexpr int64_t kLargePatchElements = 96 << 10;
   static constexpr int64_t kPatchColumns = 48;
   static constexpr double kCopyCycles = 0.5;  // For each element.
+
+  // Each patch is a pass over the weights. Where that means a trip to memory, as in the first layer
+  // of a vision transformer, a patch may take the second-level cache instead.
+  int64_t patch_pixels(int64_t pixel_elements) const {
+    const int64_t pixels = std::max<int64_t>(kPatchElements / pixel_elements, 1);
+    if (gemm_.weights_stay_in_cache()) return pixels;
+    return std::max(pixels, std::min(kLargePatchElements / pixel_elements, gemm_.chunk_pixels()));
+  }
 
   // Copies `window` of image `n`, which may reach into the padding. Every image reads as this one.
   Image make_patch(const Job& job, int64_t n, const Box& window) const {

@@ -49,6 +49,9 @@ class Gemm {
   // The best number of pixels for a job, and the most.
   int64_t chunk_pixels() const { return chunk_pixels_; }
 
+  // From one job to the next.
+  bool weights_stay_in_cache() const;
+
   // For jobs of `pixels` in all, over every channel.
   double cycles(int64_t pixels) const;
 
@@ -61,7 +64,6 @@ class Gemm {
   };
 
   void cut_into_blocks();
-  bool weights_stay_in_cache() const;
 
   // For the block at `index`, counting through those of each of `panels`.
   std::span<const float> block_weights(const Job& job, std::span<const Matrix::Panel> panels,
