@@ -14,8 +14,8 @@ std::optional<Decline> decline_empty(const Request& request) {
 }
 
 std::optional<Decline> decline_computed(const Request& request,
-                                        std::initializer_list<graph::LinearOperand> operands) {
-  for (const graph::LinearOperand operand : operands) {
+                                        std::initializer_list<size_t> operands) {
+  for (const size_t operand : operands) {
     const graph::ValueId id = request.node().input(operand);
     if (id != graph::kAbsent && request.graph.constant(id) == nullptr) {
       return Decline{fmt::format("'{}' is not a constant", request.graph.value(id).name)};

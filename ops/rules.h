@@ -15,7 +15,7 @@ std::optional<Decline> decline_empty(const Request& request);
 
 // Unless each of these operands is a constant, or absent.
 std::optional<Decline> decline_computed(const Request& request,
-                                        std::initializer_list<graph::LinearOperand> operands);
+                                        std::initializer_list<size_t> operands);
 
 // What few tuned methods take, such as an empty tensor, or a layer whose weights are not constant.
 std::optional<Decline> decline_any(const Request& request);

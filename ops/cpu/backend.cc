@@ -69,6 +69,7 @@ Backend backend(std::string_view instruction_set) {
               method("batched", graph::is_any_of<graph::MatMul>, propose_batched, decline_empty),
               method("tiled", graph::is_any_of<graph::Attention>, propose_attention),
               method("rows", graph::is_any_of<graph::Normalize>, propose_normalize),
+              method("gemm", graph::is_any_of<graph::Recurrent>, propose_recurrent),
               method("window", graph::is_any_of<graph::Pool>, propose_pool),
               method("global", graph::is_any_of<graph::Reduce>, propose_global_pool),
               method("fold", graph::is_any_of<graph::Reduce>, propose_reduce, decline_empty),

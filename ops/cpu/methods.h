@@ -20,9 +20,10 @@ Answer propose_dense(const Kernels& kernels, const Request& request);
 Answer propose_batched(const Kernels& kernels, const Request& request);
 Answer propose_attention(const Kernels& kernels, const Request& request);
 
-// normalize.cc, reduce.cc and pick.cc
+// normalize.cc, reduce.cc, recurrent.cc and pick.cc
 Answer propose_normalize(const Kernels& kernels, const Request& request);
 Answer propose_reduce(const Kernels& kernels, const Request& request);
+Answer propose_recurrent(const Kernels& kernels, const Request& request);
 Answer propose_pick(const Kernels& kernels, const Request& request);
 
 // deconv_gemm.cc and deconv_direct.cc

@@ -134,6 +134,26 @@ TEST_CASE("attention gives zeros for a query that is wholly masked, and passes a
   CHECK(std::isnan(y[8]));
 }
 
+TEST_CASE("recurrent layers") {
+  for_each_seed(80, [](Network& net, DType /*any*/) {
+    const graph::Recurrent layer = {.kind = static_cast<graph::Recurrent::Kind>(net.between(0, 3)),
+                                    .reverse = net.chance(0.5),
+                                    .reset_after = true};
+    const int64_t units = net.one_of({1, 5, 37});
+    const int64_t batch = net.one_of({1, 3, units < 10 ? 300 : 14});
+    const int64_t gates = layer.gates() * units;
+    const auto state = [&](bool allowed) {
+      return allowed && net.chance(0.5) ? scattered(net, {batch, units}, DType::f32)
+                                        : graph::kAbsent;
+    };
+    net.output(net.add(layer, {scattered(net, {net.between(1, 6), batch, gates}, DType::f32),
+                               net.constant({gates, units}, 0.3F),
+                               net.chance(0.5) ? net.constant({gates}) : graph::kAbsent,
+                               state(true), state(layer.kind == graph::Recurrent::Kind::lstm)}));
+    check_method(net, "gemm");
+  });
+}
+
 TEST_CASE("normalisation") {
   for_each_seed(200, [](Network& net, DType any) {
     const DType dtype = as_float(any);
@@ -230,6 +250,13 @@ TEST_CASE("heads are cut from one product, and joined again, without a copy") {
   net.output(net.add(graph::MatMul{}, {tokens, net.constant({16, 4})}));
   CHECK(std::ranges::count(plan_of(net).steps, "copy", &StepReport::method) == 0);
   check_method(net, "tiled");
+}
+
+TEST_CASE("a picture is cut into patches, and each is embedded") {
+  Network net;
+  const graph::Conv conv = {.window = {.strides = {16, 16}}};
+  net.output(net.add(conv, {net.input({1, 3, 50, 70}), net.constant({48, 3, 16, 16}, 0.1F)}));
+  check_against_reference(net, {.methods = {{"conv", "direct"}}});
 }
 
 TEST_CASE("gathering") {
