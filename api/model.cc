@@ -25,8 +25,14 @@ struct Model::State {
     }
   }
 
+  // The reference back end runs the model as it was written.
+  const graph::Graph& graph_for(Backend backend) const {
+    return backend == Backend::reference ? graph : simplified;
+  }
+
   graph::Graph graph;
   std::shared_ptr<runtime::WeightCache> weight_cache = std::make_shared<runtime::WeightCache>();
+  graph::Graph simplified = graph::simplify_early(graph);
 };
 
 namespace {
@@ -55,11 +61,11 @@ graph::Graph read(const Bytes& bytes, const std::optional<fs::path>& path) {
 
 // Constants are folded once here, so that all plans share the weights that come of it.
 Model::Model(const graph::Graph& graph)
-    : Model(State{graph::fold_constants(graph, ops::reference::evaluate)}) {
+    : Model(State{graph::fold_constants(graph, ops::reference::evaluate)}) {}
+
+Model::Model(State state) : state_(std::make_shared<State>(std::move(state))) {
   state_->release_pages();
 }
-
-Model::Model(State state) : state_(std::make_shared<State>(std::move(state))) {}
 
 Model Model::load(const fs::path& path) {
   const Bytes bytes = Bytes::map(path);
@@ -108,7 +114,7 @@ Plan Model::plan(const PlanOptions& options) const {
 
 Plan Model::plan_keeping_pages(const PlanOptions& options) const {
   return {std::make_shared<runtime::Program>(
-              runtime::plan(state_->graph, options, state_->weight_cache)),
+              runtime::plan(state_->graph_for(options.backend), options, state_->weight_cache)),
           {*this, options}};
 }
 

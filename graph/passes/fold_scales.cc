@@ -175,4 +175,14 @@ std::optional<ValueId> fold(Rewriter& rewriter, const Node& node) {
 
 Graph fold_scales(Graph graph) { return Rewriter::apply(std::move(graph), fold); }
 
+Graph fold_scales_into_windows(Graph graph) {
+  return Rewriter::apply(std::move(graph), [](Rewriter& rewriter, const Node& node) {
+    const bool follows_window = std::ranges::any_of(node.inputs, [&](ValueId id) {
+      const Node* layer = rewriter.graph().producer(id);
+      return layer != nullptr && is_any_of<Conv, Deconv>(layer->op);
+    });
+    return follows_window ? fold(rewriter, node) : std::nullopt;
+  });
+}
+
 }  // namespace inlay::graph

@@ -59,11 +59,18 @@ Graph factor_shortcuts(Graph graph);
 // or MatMul before them. Weights are neither read nor copied. Quantised layers stay as they are.
 Graph fold_scales(Graph graph);
 
+// The same, for just the nodes that follow a Conv or Deconv.
+Graph fold_scales_into_windows(Graph graph);
+
 // Folds a Pad of the spatial axes with real zeros into the Conv after it.
 Graph fold_padding(Graph graph);
 
 // The five passes above, which make a specialised graph cheaper to run.
 Graph simplify(Graph graph);
+
+// As much of that as needs no sizes, and can hide nothing from the rest. Done once for a model, it
+// leaves less to do for each shape.
+Graph simplify_early(Graph graph);
 
 // A node, and the elementwise nodes after it that can be applied to its result before it is stored:
 // activations, scales and residuals. Each follower is the only user of the result before it, uses
