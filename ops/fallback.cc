@@ -75,7 +75,10 @@ Packing plain_packing(const graph::Constant& constant, const Order& order) {
                  dense_strides(sizes, row_major(sizes.size()))};
     View to = {destination, constant.dtype(), sizes, dense_strides(sizes, order)};
     const int64_t pieces = ceil_div(std::ssize(constant.bytes()), kCopyPartBytes);
-    if (pieces <= 1) return reference::copy(from, to);
+    if (pieces <= 1) {
+      reference::copy(from, to);
+      return;
+    }
 
     // A large one goes in pieces of its outermost axis, and gives their pages back as it does.
     const size_t axis =

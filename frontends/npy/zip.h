@@ -12,7 +12,7 @@
 
 #include "base/bytes.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace inlay::zip {
 

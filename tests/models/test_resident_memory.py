@@ -18,7 +18,7 @@ ALLOWANCE = 8 * MIB
 FIXTURES = ROOT / "tests/cli/fixtures"
 DEPTH, WIDTH = 6144, 4096  # Of the dense layer, which then takes 96 MiB.
 
-# A child starts with its parent's peak, so a bare interpreter stands between pytest and the program.
+# A child starts with its parent's peak, so a bare interpreter stands in between.
 MEASURE = """
 import os, sys
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)

@@ -121,7 +121,7 @@ int64_t parse_bytes(std::string_view option, std::string_view text) {
   }
   const auto* unit = std::ranges::find(kUnits, name, &Unit::name);
   const double bytes = unit == kUnits.end() ? 0 : std::round(amount * unit->bytes);
-  if (!(bytes >= 1 && bytes < 0x1p63)) {
+  if (std::isnan(bytes) || bytes < 1 || bytes >= 0x1p63) {
     refuse("{} takes a size such as 256MiB, 1.5GB or 65536 (bytes), not '{}'", option, text);
   }
   return static_cast<int64_t>(bytes);

@@ -83,6 +83,7 @@ PixelFormat output_format(const Request& request) {
 Model with_named_outputs(const Model& model, const Request& request) {
   const std::vector<TensorInfo> declared = model.outputs();
   std::vector<std::string> names;
+  names.reserve(declared.size() + request.outputs.size());
   for (const TensorInfo& output : declared) names.push_back(output.name);
   for (const std::string& argument : request.outputs) {
     if (find_named(argument, declared) != nullptr) continue;

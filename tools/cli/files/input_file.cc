@@ -35,6 +35,7 @@ bool InputFile::starts_with(std::string_view signature) {
   return start == signature;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it moves the position.
 std::string InputFile::read(size_t bytes) {
   std::string text(bytes, '\0');
   text.resize(std::fread(text.data(), 1, bytes, get()));
@@ -50,6 +51,7 @@ std::string InputFile::read_rest() {
   return text;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it moves the position.
 void InputFile::seek(int64_t offset, int origin) {
   if (fseeko(get(), offset, origin) != 0) refuse("the file is truncated");
 }

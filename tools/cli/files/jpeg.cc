@@ -122,7 +122,7 @@ void decode_jpeg(InputFile& file, const Canvas& canvas) {
   jpeg_start_decompress(&decoder);
   std::vector<Levels> row(decoder.output_width);
   JSAMPROW levels = row.front().data();
-  for (int64_t y = 0; y < decoder.output_height; ++y) {
+  for (JDIMENSION y = 0; y < decoder.output_height; ++y) {
     jpeg_read_scanlines(&decoder, &levels, 1);
     for (int64_t x = 0; x < std::ssize(row); ++x)
       paint(y, x, (inks ? from_cmyk : from_rgba)(row[x]));
