@@ -4,4 +4,7 @@ alias(
     visibility = ["//visibility:public"],
 )
 
-exports_files(["LICENSE"])
+exports_files([
+    "LICENSE",
+    "docs/operators.md",
+])

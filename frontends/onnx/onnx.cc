@@ -146,4 +146,12 @@ graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>
   return graph::make_integer(graph, evaluate);
 }
 
+std::map<std::string, std::vector<std::string>> operator_names() {
+  std::map<std::string, std::vector<std::string>> names;
+  for (const auto& [domain, lowerings] : all_lowerings()) {
+    for (const auto& [name, lowering] : lowerings) names[std::string(domain)].emplace_back(name);
+  }
+  return names;
+}
+
 }  // namespace inlay::onnx

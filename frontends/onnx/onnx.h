@@ -3,7 +3,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/bytes.h"
 #include "graph/graph.h"
@@ -19,5 +22,8 @@ namespace inlay::onnx {
 // lists everything the model uses and Inlay lacks.
 graph::Graph read(const Bytes& bytes, const std::optional<std::filesystem::path>& directory,
                   const graph::Evaluator& evaluate);
+
+// The operators that `read` knows, in order, by domain. ONNX's own is "".
+std::map<std::string, std::vector<std::string>> operator_names();
 
 }  // namespace inlay::onnx

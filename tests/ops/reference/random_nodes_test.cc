@@ -107,6 +107,7 @@ Node random_node(Sketch& g, Dice& dice) {
     inputs.push_back(dice.one_in(8) ? kAbsent : dice.operand(g, dtype, rank));
   }
   if constexpr (std::is_same_v<Operator, BatchNorm>) inputs.resize(5, inputs.back());
+  if constexpr (std::is_same_v<Operator, Iota>) inputs[0] = dice.operand(g, dtype, rank);
   if constexpr (std::is_same_v<Operator, Attention>) inputs.insert(inputs.begin(), 2, inputs[0]);
   if constexpr (std::is_same_v<Operator, Scatter>)
     inputs.insert(inputs.begin() + 1, dice.tensor(g, dtype, 0));
