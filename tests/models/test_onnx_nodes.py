@@ -65,7 +65,9 @@ def exchange_bf16_as_f32(graph):
             names[:] = [inner.get(name, name) for name in names]
     for name, inside in inner.items():
         if any(value.name == name for value in graph.input):
-            graph.node.insert(0, helper.make_node("Cast", [name], [inside], to=TensorProto.BFLOAT16))
+            graph.node.insert(
+                0, helper.make_node("Cast", [name], [inside], to=TensorProto.BFLOAT16)
+            )
         else:
             graph.node.append(helper.make_node("Cast", [inside], [name], to=TensorProto.FLOAT))
 
@@ -140,7 +142,9 @@ def judge_all(cases, scratch, symbolic):
 @pytest.mark.parametrize("symbolic", [False, True], ids=["as given", "symbolic"])
 def test_onnx_node_tests(tmp_path, symbolic):
     """As given, on the CPU; then with every size open, converted, and on the reference kernels."""
-    cases = sorted(Path(os.environ["ONNX_TESTS"]).glob("lib/python3.??/*/onnx/backend/test/data/node/*"))
+    cases = sorted(
+        Path(os.environ["ONNX_TESTS"]).glob("lib/python3.??/*/onnx/backend/test/data/node/*")
+    )
     assert len(cases) == TESTS
     outcomes = judge_all(cases, tmp_path, symbolic)
     counts = Counter(outcome.verdict for outcome in outcomes.values())
