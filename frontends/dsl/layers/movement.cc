@@ -88,6 +88,10 @@ Tensor Gather::operator()(const Tensor& x, const Tensor& positions) const {
   return Draft(*this, graph::Gather{axis}, x).operand(positions).finish();
 }
 
+Tensor Expand::operator()(const Tensor& x) const {
+  return Draft(*this, graph::Expand{}, x).list("shape", shape).finish();
+}
+
 Tensor Reshape::operator()(const Tensor& x) const {
   return Draft(*this, graph::Reshape{literal_zero}, x).list("shape", shape).finish();
 }

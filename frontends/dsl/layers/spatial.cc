@@ -76,7 +76,14 @@ Tensor AveragePool::operator()(const Tensor& x) const {
 }
 
 Tensor Resize::operator()(const Tensor& x) const {
-  Draft draft(*this, resize_of(*this), x);
+  graph::Resize op = resize_of(*this);
+  op.cubic_a = cubic_a;
+  op.antialias = antialias;
+  op.exclude_outside = exclude_outside;
+  op.region = region;
+  op.fill = fill;
+  if (!region.empty()) op.coordinates = graph::Resize::Coordinates::region;
+  Draft draft(*this, op, x);
   const std::array given = {!scale.empty(), !size.empty(), like.has_value(), !axis_scales.empty()};
   draft.check(std::ranges::count(given, true) == 1,
               "it needs exactly one of scale, size, like and axis_scales");
@@ -102,6 +109,14 @@ Tensor Resize::operator()(const Tensor& x) const {
   for (const Dim& dim : shape) known.push_back(dim.known() ? dim.size : 0);
   const Tensor sizes = draft.naming_errors([&] { return sizes_when_planned(*this, x); });
   return draft.absent().operand(sizes).finish() << Reshape{.shape = known};
+}
+
+Tensor GridSample::operator()(const Tensor& x, const Tensor& grid) const {
+  const graph::GridSample op = {static_cast<graph::Resize::Mode>(mode),
+                                static_cast<graph::GridSample::Border>(border), align_corners};
+  Draft draft(*this, op, x);
+  draft.check(x.layout() == Layout::nchw, "its input must be channels-first; add a ToLayout");
+  return draft.operand(grid).finish();
 }
 
 Tensor InsertZeros::operator()(const Tensor& x) const {

@@ -217,6 +217,68 @@ void check_conversions(Layers& layers) {
         {100}, {80});
 }
 
+void check_filters(Layers& layers) {
+  using enum Resize::Mode;
+  const Floats spike = {0, 16, 0, 0};
+  layers.on_row(Resize{.size = 2, .mode = cubic, .cubic_a = -0.5}, spike, {9, -1});
+  layers.on_row(Resize{.size = 2, .mode = linear, .antialias = true}, spike, {6, 2});
+  layers.on_row(Resize{.size = 2, .mode = linear, .antialias = true, .exclude_outside = true},
+                spike, {48 / 7.F, 16 / 7.F});
+  layers.check(Resize{.size = 3, .mode = linear, .region = {0, 0, 0.5, 1, 1, 1.5}, .fill = 7},
+               {1, 1, 2}, {2, 4}, {3, 4, 7});
+
+  const auto sampled = [](const Tensor& x) {
+    const GridSample layer = {
+        .mode = nearest, .border = GridSample::Border::edge, .align_corners = true};
+    return layer(x, x << Reshape{.shape = {1, 3, 1}});
+  };
+  layers.check(sampled, {1, 1, 3}, {5, -1, 0.25}, {0.25, 5, -1});
+}
+
+void check_sequences(Layers& layers) {
+  layers.on_vector(Normalize{.epsilon = 12}, {1, 5}, {-0.5, 0.5});
+  layers.on_vector([](const Tensor& x) { return Normalize{.centre = false, .bias = x}(x); }, {1, 7},
+                   {1.2, 8.4});
+  layers.check([](const Tensor& x) { return Attention{.scale = std::log(3.0F)}(x, x, x); }, {2, 1},
+               {0, 1}, {0.5, 0.75});
+  layers.check(RunningSum{.exclusive = true, .reverse = true}, {1, 3}, {1, 2, 4}, {6, 4, 0});
+  const auto ranks = [](const Tensor& x) {
+    return x << TopIndices{.count = 2, .axis = 0, .smallest = true, .later_first = true} << Cast{};
+  };
+  layers.on_vector(ranks, {3, 5, 3}, {2, 0});
+  const auto counted = [](const Tensor& x) {
+    return x + (x << ShapeOf{} << Gather{.indices = {0}} << Iota{} << Cast{});
+  };
+  layers.check(counted, {"batch", 2}, {1, 2}, {1, 2});
+
+  const auto through = [](const Recurrent& layer, int64_t gates) {
+    return [=](const Tensor& x) {
+      return layer(x, x.net().constant(Array({gates, 1}, Floats(gates, 1))));
+    };
+  };
+  layers.check(through({.cell = Recurrent::Cell::relu, .reverse = true, .clip = 6.5}, 1), {3, 1, 1},
+               {1, 2, 4}, {6.5, 6, 4});
+  layers.check(through({.cell = Recurrent::Cell::gru, .reset_after = true}, 3), {1, 1, 3},
+               {0, 0, 1}, {0.38080});
+}
+
+void check_selection(Layers& layers) {
+  const Floats x = {2, 0, 0};
+  const auto as_indices = [](const Tensor& t) { return t << Cast{.to = DType::i64}; };
+  const Compare less = {.relation = Compare::Relation::less};
+  layers.on_vector([&](const Tensor& t) { return Select{}(less(t, 1 - t), t + 5, t); }, x,
+                   {2, 5, 5});
+  layers.on_vector([&](const Tensor& t) { return Lookup{}(t, {as_indices(t)}); }, x, {0, 2, 2});
+  const Scatter add = {.update = Scatter::Update::add};
+  layers.on_vector([&](const Tensor& t) { return add(t, {as_indices(t)}, t + 1); }, x, {4, 0, 3});
+  layers.on_vector(Expand{.shape = {2, 1}}, {1, 2}, {1, 2, 1, 2});
+  const auto by_size = [&](const Tensor& t) {
+    const Tensor size = t << ShapeOf{};
+    return Choose{}(less(size, size * size), t, concat({t, t}));
+  };
+  layers.check(by_size, {"batch"}, {3}, {3, 3});
+}
+
 TEST_CASE("the layers give known results, and reach every operator and attribute") {
   Layers layers;
   check_linear(layers);
@@ -224,6 +286,9 @@ TEST_CASE("the layers give known results, and reach every operator and attribute
   check_arithmetic(layers);
   check_movement(layers);
   check_conversions(layers);
+  check_filters(layers);
+  check_sequences(layers);
+  check_selection(layers);
   layers.check_all_reached(graph::Op{});
 }
 

@@ -16,6 +16,8 @@
 #include "inlay/layers/conversion.h"
 #include "inlay/layers/linear.h"
 #include "inlay/layers/movement.h"
+#include "inlay/layers/selection.h"
+#include "inlay/layers/sequences.h"
 #include "inlay/layers/spatial.h"
 #include "inlay/layers/window.h"
 // IWYU pragma: end_exports

@@ -29,7 +29,7 @@ inline Tensor concat(const std::vector<Tensor>& parts, std::optional<int64_t> ax
 
 // The amounts of `padding`, `before` and `after` add up. A negative one crops.
 struct Pad {
-  enum class Mode : uint8_t { constant, reflect, edge };
+  enum class Mode : uint8_t { constant, reflect, edge, wrap };
 
   std::string name{};
   Padding padding{};  // Of the spatial axes.
@@ -63,6 +63,14 @@ struct Gather {
 
   Tensor operator()(const Tensor& x) const;
   Tensor operator()(const Tensor& x, const Tensor& positions) const;
+};
+
+// Repeats the input to fill the shape that it and `shape` broadcast to.
+struct Expand {
+  std::string name{};
+  Sizes shape{};
+
+  Tensor operator()(const Tensor& x) const;
 };
 
 // One size may be -1, for what is left. A 0 copies the input's size, unless `literal_zero`.

@@ -41,13 +41,15 @@ struct AveragePool {
 
 // Give one of `scale`, `size`, `like` and `axis_scales`.
 struct Resize {
-  enum class Mode : uint8_t { nearest, linear };
+  enum class Mode : uint8_t { nearest, linear, cubic };
   enum class Coordinates : uint8_t {
     half_pixel,
     pytorch_half_pixel,
     align_corners,
     asymmetric,
-    asymmetric_f32
+    asymmetric_f32,
+    half_pixel_centred,
+    pixel_centres,
   };
   enum class Rounding : uint8_t { half_down, half_up, floor, ceil };
 
@@ -66,7 +68,27 @@ struct Resize {
   std::optional<Encoding> encoding{};
   std::string method{};
 
+  float cubic_a = -0.75F;
+  bool antialias = false;
+  bool exclude_outside = false;  // Whether taps beyond the edge weigh nothing, or repeat the edge.
+
+  // The part to resize, corner to corner: every axis's start, then every axis's end, from 0 to 1.
+  std::vector<float> region{};
+  float fill = 0;  // Where the region lies outside the input.
+
   Tensor operator()(const Tensor& x) const;
+};
+
+// Samples a channels-first picture at the places in `grid`, as PyTorch's grid_sample does.
+struct GridSample {
+  enum class Border : uint8_t { zeros, edge, reflect };
+
+  std::string name{};
+  Resize::Mode mode = Resize::Mode::linear;
+  Border border = Border::zeros;
+  bool align_corners = false;
+
+  Tensor operator()(const Tensor& x, const Tensor& grid) const;
 };
 
 // Zero-insertion upsampling: pixels end up `stride` apart, inside a border of zeros. With a padding
