@@ -57,7 +57,7 @@ struct Factor {
 
   // As [stack..., rows, columns].
   Term as_matrices(const Letters& stack, const Letters& rows, const Letters& columns) const {
-    const Term ordered = in_order(stack + rows + columns);
+    Term ordered = in_order(stack + rows + columns);
     if (rows.size() == 1 && columns.size() == 1) return ordered;
     const auto merged = [&](const Letters& group) {
       return sizes_of(group).reduce(graph::Reduce::Kind::product, {0});

@@ -19,6 +19,7 @@ std::vector<Term> indices_in(const Term& tuples, int64_t batch_axes) {
               batch_axes < tuples.rank(),
           "indices of {} do not go with {} batch axes", to_string(tuples.shape()), batch_axes);
   std::vector<Term> indices;
+  indices.reserve(batch_axes + length.size);
   for (int64_t i = 0; i < length.size; ++i) indices.push_back(tuples.picked(-1, i));
   const Term places = indices.front();
   for (int64_t i = 0; i < batch_axes; ++i) indices.insert(indices.begin() + i, places.positions(i));

@@ -115,6 +115,7 @@ Term joined(int64_t axis, const std::vector<Term>& parts) {
 
 std::vector<Term> indices_along(int64_t axis, const Term& indices) {
   std::vector<Term> all;
+  all.reserve(indices.rank());
   for (int64_t i = 0; i < indices.rank(); ++i) {
     all.push_back(i == indices.axis(axis) ? indices : indices.positions(i));
   }

@@ -22,6 +22,7 @@ constexpr int64_t kWhatIsLeft = -1;
 // For messages: "[5, -1]".
 std::string listed(const std::vector<Foreseen>& entries) {
   std::vector<std::string> words;
+  words.reserve(entries.size());
   for (const Foreseen& entry : entries) {
     words.push_back(entry.number ? std::to_string(*entry.number)
                                  : to_string(Shape{entry.as_dim()}));

@@ -179,16 +179,16 @@ std::string describe_choice(const Graph& graph, const std::vector<Shape>& shapes
 
 }  // namespace
 
-Graph specialize(const Graph& model, const std::map<std::string, Sizes>& given,
+Graph specialize(const Graph& graph, const std::map<std::string, Sizes>& shapes,
                  const Evaluator& evaluate) {
-  const std::vector<Shape> shapes = input_shapes(model, given);
+  const std::vector<Shape> chosen = input_shapes(graph, shapes);
   try {
-    Graph graph = model;
-    while (decide_one(graph, shapes, evaluate)) {
+    Graph decided = graph;
+    while (decide_one(decided, chosen, evaluate)) {
     }
-    return with_shapes(std::move(graph), shapes, evaluate);
+    return with_shapes(std::move(decided), chosen, evaluate);
   } catch (const Error& error) {
-    const std::string choice = describe_choice(model, shapes);
+    const std::string choice = describe_choice(graph, chosen);
     if (error.code() != ErrorCode::invalid || choice.empty()) throw;
     fail(error.code(), "with {}, the sizes first disagree at {}", choice, error.what());
   }

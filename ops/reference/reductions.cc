@@ -7,7 +7,6 @@
 #include <limits>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "base/arithmetic.h"
 #include "graph/geometry.h"
@@ -82,7 +81,12 @@ Function reduce_with(const graph::Reduce& reduce, const Span& span, Result resul
 }
 
 // How a Reduce takes in one more element, and what it gives for none.
-std::pair<Binary::Kind, double> fold_of(graph::Reduce::Kind kind, DType dtype) {
+struct Fold {
+  Binary::Kind kind;
+  double empty;
+};
+
+Fold fold_of(graph::Reduce::Kind kind, DType dtype) {
   using enum graph::Reduce::Kind;
   const double lowest = dtype == DType::boolean ? 0 : -kInfinity;
   if (kind == max) return {Binary::Kind::maximum, lowest};
@@ -195,11 +199,12 @@ Function kernel_for(const graph::Reduce& reduce, const Site& site) {
                        });
   }
   const DType dtype = site.type(0).dtype;
-  const auto [kind, empty] = fold_of(reduce.kind, dtype);
+  const Fold fold = fold_of(reduce.kind, dtype);
   return with_wide_type(dtype, [&]<class Wide>(Wide) {
     // Integers saturate the infinities to their own range.
-    const auto start = dtype == DType::i32 ? Wide(narrow<int32_t>(empty)) : narrow<Wide>(empty);
-    return reduce_with(reduce, span, [kind, start, count](const Strided& part) {
+    const auto start =
+        dtype == DType::i32 ? Wide(narrow<int32_t>(fold.empty)) : narrow<Wide>(fold.empty);
+    return reduce_with(reduce, span, [kind = fold.kind, start, count](const Strided& part) {
       return combined(Binary::Kind::divide, folded(part, kind, start), static_cast<Wide>(count));
     });
   });

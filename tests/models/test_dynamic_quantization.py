@@ -1,4 +1,4 @@
-"""Layers whose input is quantised as it arrives, as ONNX Runtime's `quantize_dynamic` leaves them."""
+"""Layers whose input is quantised as it arrives, as `quantize_dynamic` leaves them."""
 
 import numpy as np
 import onnx
