@@ -26,9 +26,10 @@ graph::Resize resize_of(const Resize& layer) {
   const bool nearest = layer.mode == Resize::Mode::nearest;
   const Coordinates coordinates =
       layer.coordinates.value_or(nearest ? Coordinates::asymmetric_f32 : Coordinates::half_pixel);
+  const bool asymmetric =
+      coordinates == Coordinates::asymmetric || coordinates == Coordinates::asymmetric_f32;
   const Resize::Rounding rounding =
-      layer.rounding.value_or(coordinates >= Coordinates::asymmetric ? Resize::Rounding::floor
-                                                                     : Resize::Rounding::half_down);
+      layer.rounding.value_or(asymmetric ? Resize::Rounding::floor : Resize::Rounding::half_down);
   return {static_cast<graph::Resize::Mode>(layer.mode),
           static_cast<graph::Resize::Coordinates>(coordinates),
           static_cast<graph::Resize::Rounding>(rounding)};
