@@ -28,6 +28,7 @@ cc_library(
         "//runtime:executor",
         "//runtime/memory:packing",
         "//runtime/memory:shared_arena",
+        "//runtime:tuner",
         "//runtime/planner",
     ],
     visibility = ["//visibility:public"],

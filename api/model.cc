@@ -14,6 +14,7 @@
 #include "graph/signature.h"
 #include "ops/reference/reference.h"
 #include "runtime/planner/planner.h"
+#include "runtime/tuner.h"
 
 namespace inlay {
 
@@ -116,6 +117,16 @@ Plan Model::plan_keeping_pages(const PlanOptions& options) const {
   return {std::make_shared<runtime::Program>(
               runtime::plan(state_->graph_for(options.backend), options, state_->weight_cache)),
           {*this, options}};
+}
+
+TuneReport Model::tune(const PlanOptions& options, int trials) const {
+  const auto plan = [&](const PlanOptions& trial) {
+    return runtime::plan(state_->graph, trial, state_->weight_cache);
+  };
+  const runtime::Tuned tuned = runtime::tune(plan, options, trials);
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+  return {tuned.file, tuned.trials, Milliseconds(tuned.before).count(),
+          Milliseconds(tuned.after).count()};
 }
 
 }  // namespace inlay

@@ -30,11 +30,14 @@ cc_library(
 cc_library(
     name = "executor",
     srcs = [
+        "blueprints.cc",
         "device_executor.cc",
         "executor.cc",
+        "rectangles.h",
         "tensor_checks.cc",
     ],
     hdrs = [
+        "blueprints.h",
         "device_executor.h",
         "executor.h",
         "progress.h",
@@ -46,4 +49,11 @@ cc_library(
         "//ops/opencl:source",
         "//ops/opencl/driver",
     ],
+)
+
+cc_library(
+    name = "tuner",
+    srcs = ["tuner.cc"],
+    hdrs = ["tuner.h"],
+    deps = [":executor"],
 )

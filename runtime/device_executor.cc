@@ -8,13 +8,16 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "ops/opencl/source.h"
+#include "runtime/rectangles.h"
 
 namespace inlay::runtime {
 namespace {
 
 using ops::opencl::cl;
-using ops::opencl::Launch;
+using ops::opencl::ResidentState;
+
+// A sweep can have millions of commands, and each that is queued takes some of the driver's memory.
+constexpr int64_t kMostPending = 1024;
 
 constexpr uintptr_t kVectorBytes = 16;  // The widest load or store in any kernel.
 
@@ -23,27 +26,6 @@ void set_argument(cl_kernel kernel, cl_uint position, const T& value) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
   ops::opencl::check(cl().clSetKernelArg(kernel, position, sizeof(T), &value),
                      "set a kernel's argument");
-}
-
-Program::Argument argument_of(const Program::Step& step, const Launch::Tensor& tensor) {
-  if (tensor.role == Launch::Tensor::Role::output) return step.output;
-  Program::Argument argument = {tensor.packed,
-                                {Address::Space::weights, static_cast<int64_t>(tensor.index)}};
-  if (tensor.role == Launch::Tensor::Role::input) argument = step.inputs[tensor.index];
-  if (Address& address = argument.address; address.space == Address::Space::weights) {
-    address.offset += step.weight_offsets[std::exchange(address.index, 0)];
-  }
-  return argument;
-}
-
-// The position in `buffers` of the one that holds `address`. A new one is added.
-size_t buffer_of(const Address& address, std::vector<Address>& buffers) {
-  const auto found = std::ranges::find_if(buffers, [&](const Address& buffer) {
-    return buffer.space == address.space && buffer.index == address.index;
-  });
-  if (found != buffers.end()) return found - buffers.begin();
-  buffers.push_back(address);
-  return buffers.size() - 1;
 }
 
 size_t bytes_of(const ops::View& view) { return element_count(view.sizes) * size_of(view.dtype); }
@@ -94,9 +76,13 @@ DeviceExecutor::DeviceExecutor(const Program& program)
 
   // Not on several threads: NVIDIA's driver compiles one program at a time all the same, and
   // afterwards takes half as long again over every launch.
-  for (const StepReport& report : program.report.steps) {
-    const Program::Step& step = program.steps[bindings_.size()];
-    bindings_.push_back(in_context(report.name, [&] { return bind(step); }));
+  bindings_.resize(program.steps.size());
+  auto resident = program.residents.begin();
+  for (int64_t i = 0; i < std::ssize(program.steps); ++i) {
+    const bool begins = resident != program.residents.end() && resident->front() == i;
+    bindings_[i] = in_context(program.report.steps[i].name,
+                              [&] { return begins ? bind_resident(*resident) : bind(i); });
+    if (begins) i = resident++->back();
   }
 }
 
@@ -106,11 +92,34 @@ Block DeviceExecutor::pinned_block(int64_t bytes) const {
   return pins ? Block(queue_.allocate_pinned(bytes), bytes) : Block(bytes);
 }
 
-DeviceExecutor::Binding DeviceExecutor::bind(const Program::Step& step) {
+DeviceExecutor::Binding DeviceExecutor::bind(int64_t index) {
+  const Program::Step& step = program_.steps[index];
   Binding binding;
   if (step.action != Action::launches) return binding;
   if (!step.weights.empty()) binding.weights = weights_on_device(step.weights.front());
-  for (const auto& launch : step.launches) add_dispatch(step, *launch, binding);
+  const bool banded = program_.in_a_sweep(index);
+  for (const auto& launch : step.launches) {
+    const Blueprint blueprint = blueprint_of(step, *launch, banded);
+    add_dispatch(blueprint, binding);
+    const size_t arguments = blueprint.buffers.size() + blueprint.source.numbers.size();
+    if (banded) binding.banded.push_back({blueprint.starts, static_cast<cl_uint>(arguments)});
+  }
+  return binding;
+}
+
+DeviceExecutor::Binding DeviceExecutor::bind_resident(const Sizes& steps) {
+  const auto [kernel, weights] =
+      resident_blueprint_of(program_, steps, program_.connection->profile);
+  Binding binding = {.weights = weights_on_device(weights)};
+  add_dispatch(kernel, binding);
+
+  const std::vector<ResidentState> zeros(steps.size());
+  const std::span bytes = std::as_bytes(std::span(zeros));
+  const auto position = static_cast<cl_uint>(kernel.buffers.size());
+  binding.resident = {&steps, queue_.allocate(std::ssize(bytes)), position + 1};
+  queue_.upload(bytes, binding.resident->state.get(), 0, nullptr);
+  queue_.wait();
+  set_argument(binding.dispatches.front().kernel.get(), position, binding.resident->state.get());
   return binding;
 }
 
@@ -124,28 +133,21 @@ std::shared_ptr<void> DeviceExecutor::weights_on_device(const ops::Packing& pack
   });
 }
 
-void DeviceExecutor::add_dispatch(const Program::Step& step, const Launch& launch,
-                                  Binding& binding) {
-  std::vector<Address> buffers;
-  std::vector<ops::opencl::Placed> placed;
-  for (const Launch::Tensor& tensor : launch.tensors) {
-    const Program::Argument argument = argument_of(step, tensor);
-    placed.push_back(
-        {argument.view, buffer_of(argument.address, buffers), argument.address.offset});
-  }
-  const ops::opencl::Source source = source_of(launch, placed);
+void DeviceExecutor::add_dispatch(const Blueprint& blueprint, Binding& binding) {
+  const auto& [source, buffers, grid, starts] = blueprint;
   const ops::opencl::Connection& connection = *program_.connection;
   auto kernel = ops::opencl::create("create a kernel", cl().clCreateKernel,
                                     connection.device->program(source.text, connection.cache).get(),
-                                    launch.kernel.c_str());
+                                    ops::opencl::kKernelName);
   const ops::opencl::Properties& device = connection.device->properties();
   const auto most_threads = ops::opencl::query<size_t>(cl().clGetKernelWorkGroupInfo, kernel.get(),
                                                        device.id, CL_KERNEL_WORK_GROUP_SIZE);
-  if (std::cmp_greater(launch.threads, most_threads)) {
+  // NVIDIA answers 256 for every kernel.
+  if (!device.tensor_cores && std::cmp_greater(grid.threads, most_threads)) {
     fail(ErrorCode::system,
          "its kernel needs work-groups of {} threads, but {} has room for {}; ask for another "
          "method, or use the cpu back end",
-         launch.threads, device.name, most_threads);
+         grid.threads, device.name, most_threads);
   }
 
   cl_uint position = 0;
@@ -160,7 +162,7 @@ void DeviceExecutor::add_dispatch(const Program::Step& step, const Launch& launc
     std::visit([&](auto value) { set_argument(kernel.get(), position++, value); }, number);
   }
   binding.dispatches.push_back(
-      {std::move(kernel), static_cast<size_t>(launch.groups), static_cast<size_t>(launch.threads)});
+      {std::move(kernel), static_cast<size_t>(grid.groups), static_cast<size_t>(grid.threads)});
 }
 
 cl_mem DeviceExecutor::resolve(const Address& address, const Binding& binding) const {
@@ -190,20 +192,30 @@ void DeviceExecutor::begin(std::span<const InputView> inputs, std::span<const Ou
 }
 
 void DeviceExecutor::enqueue(Binding& binding, const auto& command) {
-  busy_ = true;
+  ++pending_;
   cl_event event = nullptr;
   command(program_.connection->profile ? &event : nullptr);
   if (event != nullptr) binding.events.emplace_back(event);
 }
 
-void DeviceExecutor::launch(size_t index) {
-  Binding& binding = bindings_[index];
+void DeviceExecutor::set_open_arguments(const Binding& binding) const {
   for (const OpenArgument& argument : binding.open_arguments) {
     set_argument(argument.kernel, argument.position, resolve(argument.address, binding));
+  }
+}
+
+void DeviceExecutor::launch(size_t index) {
+  Binding& binding = bindings_[index];
+  set_open_arguments(binding);
+  if (binding.resident) {
+    if (!turn_) turn_ = std::unique_lock(program_.connection->device->resident_turn());
+    set_argument(binding.dispatches.front().kernel.get(), binding.resident->runs_position,
+                 binding.resident->runs + 1);
   }
   for (const ops::opencl::Dispatch& dispatch : binding.dispatches) {
     enqueue(binding, [&](cl_event* event) { queue_.launch(dispatch, event); });
   }
+  if (binding.resident) ++binding.resident->runs;
 }
 
 void DeviceExecutor::upload(size_t index, const std::byte* from) {
@@ -222,8 +234,42 @@ void DeviceExecutor::download(size_t index, std::byte* to) {
   });
 }
 
+void DeviceExecutor::run_window(size_t index, const Window& window, std::byte* host) {
+  if (pending_ >= kMostPending) wait();
+  const Program::Step& step = program_.steps[index];
+  Binding& binding = bindings_[index];
+  if (step.action != Action::launches) {
+    const bool up = step.action == Action::upload;
+    const Program::Argument& there = up ? step.output : step.inputs[0];
+    cl_mem buffer = resolve(there.address, binding);
+    for_each_rectangle((up ? step.inputs[0] : step.output).view, there, window,
+                       [&](const auto& lines) {
+                         enqueue(binding, [&](cl_event* event) {
+                           up ? queue_.upload(host, buffer, lines, event)
+                              : queue_.download(buffer, host, lines, event);
+                         });
+                       });
+    return;
+  }
+
+  set_open_arguments(binding);
+  for (size_t i = 0; i < step.launches.size(); ++i) {
+    const ops::opencl::Coverage& coverage = *step.launches[i]->coverage;
+    const auto band = ops::opencl::Band::of(coverage, window.image, window.rows, window.columns);
+    ops::opencl::Dispatch& dispatch = binding.dispatches[i];
+    dispatch.groups = band.groups(coverage);
+    if (dispatch.groups == 0) continue;  // A deconvolution's phase may have no output here.
+    for (const auto& [position, by_strip] : binding.banded[i].starts) {
+      set_argument(dispatch.kernel.get(), position, by_strip[window.strip]);
+    }
+    set_argument(dispatch.kernel.get(), binding.banded[i].band_position, band);
+    enqueue(binding, [&](cl_event* event) { queue_.launch(dispatch, event); });
+  }
+}
+
 void DeviceExecutor::wait() {
-  if (std::exchange(busy_, false)) queue_.wait();
+  const std::unique_lock<std::mutex> turn = std::move(turn_);
+  if (std::exchange(pending_, 0) > 0) queue_.wait();
 }
 
 void DeviceExecutor::end(std::span<std::chrono::nanoseconds> step_times) {
@@ -234,6 +280,22 @@ void DeviceExecutor::end(std::span<std::chrono::nanoseconds> step_times) {
     for (const auto& event : bindings_[i].events) {
       step_times[i] += ops::opencl::duration_of(event.get());
     }
+    if (bindings_[i].resident) share_out_time(*bindings_[i].resident, step_times);
+  }
+}
+
+// The first step has the whole kernel's time, and gives up that of the others.
+void DeviceExecutor::share_out_time(const Resident& resident,
+                                    std::span<std::chrono::nanoseconds> step_times) const {
+  const Sizes& steps = *resident.steps;
+  std::vector<ResidentState> states(steps.size());
+  queue_.download(resident.state.get(), 0, std::as_writable_bytes(std::span(states)), nullptr);
+  queue_.wait();
+  for (size_t i = 1; i < steps.size(); ++i) {
+    const std::chrono::nanoseconds taken(
+        std::max<int64_t>(states[i].nanoseconds - states[i - 1].nanoseconds, 0));
+    step_times[steps[i]] = std::min(taken, step_times[steps.front()]);
+    step_times[steps.front()] -= step_times[steps[i]];
   }
 }
 

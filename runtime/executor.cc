@@ -11,6 +11,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+// How far the reported progress may be ahead of a device.
+constexpr double kMostUnawaitedShare = 0.01;
+
 // One of the boxes that threads share a window in.
 ops::Box box_of(const Program::Step& step, const Window& window, int64_t index) {
   const Sizes& sizes = step.output.view.sizes;
@@ -111,6 +114,15 @@ void Executor::call_kernel(size_t index, const Views& views, const ops::Box& box
   step.kernel({views.inputs, views.output, bindings_[index].weights, scratch, box});
 }
 
+// A device has only been told what to do. For a caller who watches, it is waited for now and then.
+void Executor::add_progress(Progress& progress, double share, int thread) {
+  if (device_ && progress.is_watched() && (unawaited_share_ += share) >= kMostUnawaitedShare) {
+    unawaited_share_ = 0;
+    device_->wait();
+  }
+  progress.add(share, thread);
+}
+
 void Executor::run_whole(size_t index, Progress& progress) {
   const Program::Step& step = program_->steps[index];
   progress.check();
@@ -140,13 +152,20 @@ void Executor::run_whole(size_t index, Progress& progress) {
       device_->download(index, resolve(step.output.address, bindings_[index]));
       break;
   }
-  progress.add(step.share, 0);
+  add_progress(progress, step.share, 0);
 }
 
 // With threads apart there is one box, which the piece's own thread computes.
 void Executor::run_window(size_t index, const Window& window, int thread) {
   const Program::Step& step = program_->steps[index];
   const Clock::time_point start = Clock::now();
+  if (device_) {
+    if (step.action == Action::none) return;
+    const Program::Argument& host = step.action == Action::upload ? step.inputs[0] : step.output;
+    const bool transfers = step.action != Action::launches;
+    return device_->run_window(index, window,
+                               transfers ? resolve(host.address, bindings_[index]) : nullptr);
+  }
   const Views& views = views_for(index, window.strip, thread);
   pool_->run(step.tiling.count(), [&](int64_t part, int helper) {
     const ops::Box box = box_of(step, window, part);
@@ -162,7 +181,7 @@ void Executor::run_sweep(const Sweep& sweep, Progress& progress) {
       progress.check();
       run_window(index, window, thread);
       const auto pixels = static_cast<double>(window.rows.size() * window.columns.size());
-      progress.add(program_->steps[index].share * pixels, thread);
+      add_progress(progress, program_->steps[index].share * pixels, thread);
     });
   };
   if (sweep.threads_apart) {

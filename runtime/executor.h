@@ -66,6 +66,7 @@ class Executor {
   void call_kernel(size_t index, const Views& views, const ops::Box& box, int thread) const;
 
   void run_steps(Progress& progress);
+  void add_progress(Progress& progress, double share, int thread);
   void run_whole(size_t index, Progress& progress);
   void run_sweep(const Sweep& sweep, Progress& progress);
   void run_window(size_t index, const Window& window, int thread);
@@ -78,6 +79,7 @@ class Executor {
   Block own_arena_;
   std::vector<Binding> bindings_;
   std::unique_ptr<DeviceExecutor> device_;
+  double unawaited_share_ = 0;
   std::shared_ptr<ThreadPool> pool_;  // Null until prepare() has succeeded.
 
   // Those of the run in progress.

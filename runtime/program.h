@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -69,8 +70,15 @@ struct Program {
 
   std::shared_ptr<const ops::opencl::Connection> connection;  // Null unless there is a device.
   std::vector<int64_t> device_arena_bytes;
+  std::vector<Sizes> residents;  // For each resident kernel, the steps that it carries out.
   ops::Memory input_memory = ops::Memory::host;
   ops::Memory output_memory = ops::Memory::host;
+
+  bool in_a_sweep(int64_t step) const {
+    return std::ranges::any_of(sweeps, [&](const Sweep& sweep) {
+      return sweep.steps.begin <= step && step < sweep.steps.end;
+    });
+  }
 };
 
 }  // namespace inlay::runtime

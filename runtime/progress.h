@@ -21,6 +21,8 @@ class Progress {
  public:
   explicit Progress(const RunControl& control) : control_(control) {}
 
+  bool is_watched() const { return control_.progress != nullptr || control_.stop.stop_possible(); }
+
   // Throws if the run is to stop.
   void check() const {
     if (control_.stop.stop_requested()) fail(ErrorCode::cancelled, "the run was cancelled");

@@ -12,6 +12,8 @@ cc_library(
     name = "source",
     srcs = [
         "kernels.inc",
+        "parts.cc",
+        "parts.h",
         "source.cc",
     ],
     hdrs = [
@@ -22,7 +24,10 @@ cc_library(
         "//runtime:__subpackages__",
         "//tests:__subpackages__",
     ],
-    deps = ["//ops:view"],
+    deps = [
+        "//ops:box",
+        "//ops:view",
+    ],
 )
 
 cc_library(
@@ -35,6 +40,7 @@ cc_library(
         exclude = [
             "backend.h",
             "launch.h",
+            "parts.*",
             "source.*",
         ],
     ),
@@ -45,6 +51,7 @@ cc_library(
     ],
     deps = [
         ":source",
+        "//ops:footprint",
         "//ops:layers",
         "//ops:sources",
         "//ops/opencl/driver",

@@ -3,18 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <memory>
 #include <utility>
 
 namespace inlay::ops::opencl {
 namespace {
 
-// Enough to hide latency, and few enough that a small layer still spreads over the device.
-constexpr int64_t kUsualThreads = 128;
-
 // What one compute unit reads or writes in a cycle.
-constexpr double kElementsPerCycle = 8;
+constexpr double kElementsPerCycle = 24;
 
 }  // namespace
 
@@ -52,10 +48,23 @@ int64_t Space::position_of(int64_t axis) const {
   return std::ranges::find(axes, axis) - axes.begin();
 }
 
+bool Space::is_picture() const {
+  const auto rank = std::ranges::count_if(axes, [](int64_t axis) { return axis >= 0; });
+  return axes.size() == kLeastRank && rank >= 3;
+}
+
 Sizes Space::broadcast(size_t operand_rank, size_t result_rank) const {
   Sizes operand_axes = axes;
   for (int64_t& axis : operand_axes) axis = operand_axis(axis, result_rank, operand_rank);
   return operand_axes;
+}
+
+void add_launch(const Target& target, Launch launch, double cycles, Proposal& proposal) {
+  launch.nvidia = target.nvidia;
+  launch.specialized |= target.nvidia && !target.any_shape;
+  launch.residence = target.residence_of(launch.grid, cycles);
+  proposal.cycles += kLaunchCycles + cycles;
+  proposal.launches.push_back(std::make_shared<const Launch>(std::move(launch)));
 }
 
 Builder::Builder(const Target& target, Proposal& proposal, std::string kernel, Space space,
@@ -64,20 +73,23 @@ Builder::Builder(const Target& target, Proposal& proposal, std::string kernel, S
       proposal_(proposal),
       space_(std::move(space)),
       lanes_(lanes),
-      launch_{.kernel = std::move(kernel), .specialized = target.nvidia} {
-  flag("NVIDIA", target.nvidia);
+      part_{std::move(kernel)} {
   define("RANK", space_.axes.size());
+
+  // A band may begin and end anywhere, so lanes then have to be channels.
+  const bool keeps_lanes = lanes == 1 || !space_.is_picture() || space_.axes[0] == 1;
+  part_.definitions += keeps_lanes ? "" : "#if BANDED\n#define LANES 1\n#else\n";
   define("LANES", lanes);
+  part_.definitions += keeps_lanes ? "" : "#endif\n";
   place("SIZES", "size", space_.sizes);
-  number("tasks", element_count(space_.sizes) / lanes);
 }
 
 void Builder::number(std::string name, int64_t value) {
-  launch_.numbers.push_back({std::move(name), value});
+  part_.numbers.push_back({std::move(name), value});
 }
 
 void Builder::real(std::string name, float value) {
-  launch_.numbers.push_back({std::move(name), value});
+  part_.numbers.push_back({std::move(name), value});
 }
 
 void Builder::place(std::string_view name, std::string_view prefix, const Sizes& values) {
@@ -100,26 +112,28 @@ void Builder::window(const graph::Geometry& geometry) {
   }
 }
 
-void Builder::add_tensor(Launch::Tensor tensor, int32_t zero_point) {
+void Builder::add_tensor(Part::Tensor tensor, int32_t zero_point) {
   real(tensor.name + "_zero", static_cast<float>(zero_point));
   tensor.axes.resize(space_.axes.size(), -1);
-  launch_.tensors.push_back(std::move(tensor));
+  part_.tensors.push_back(std::move(tensor));
 }
 
 void Builder::input(const std::string& name, const Operand& operand, Sizes axes,
                     int32_t zero_point) {
   std::vector<Operand>& inputs = proposal_.inputs;
-  const auto same = std::ranges::find_if(inputs, [&](const Operand& other) {
+  // The first has a footprint of its own, so no other tensor may stand in for it.
+  const auto from = inputs.begin() + (name == "input" || inputs.empty() ? 0 : 1);
+  const auto same = std::find_if(from, inputs.end(), [&](const Operand& other) {
     return other.value == operand.value && other.order == operand.order;
   });
   const size_t index = same - inputs.begin();
   if (same == inputs.end()) inputs.push_back(operand);
   inputs[index].may_overwrite &= operand.may_overwrite;
-  add_tensor({name, Launch::Tensor::Role::input, index, std::move(axes)}, zero_point);
+  add_tensor({name, Part::Tensor::Role::input, index, std::move(axes)}, zero_point);
 }
 
 void Builder::output(int32_t zero_point) {
-  add_tensor({"output", Launch::Tensor::Role::output, 0, space_.axes}, zero_point);
+  add_tensor({"output", Part::Tensor::Role::output, 0, space_.axes}, zero_point);
 }
 
 void Builder::source(const Request& request, const Order& order, Sizes axes) {
@@ -135,15 +149,10 @@ void Builder::weights(const std::string& name, Packing packing, DType dtype, con
   Sizes axes(first_axis, -1);
   axes.insert(axes.end(), order.begin(), order.end());
   std::ranges::reverse(order);
-  add_tensor({name, Launch::Tensor::Role::weights, proposal_.weights.size(), std::move(axes),
+  add_tensor({name, Part::Tensor::Role::weights, proposal_.weights.size(), std::move(axes),
               View{nullptr, dtype, sizes, dense_strides(sizes, order)}},
              0);
   proposal_.weights.push_back(std::move(packing));
-}
-
-int64_t Builder::usual_threads() const {
-  return static_cast<int64_t>(
-      std::bit_floor<uint64_t>(std::min(kUsualThreads, target_.device.group_threads)));
 }
 
 double Builder::streaming_cycles(int64_t elements) const {
@@ -151,17 +160,42 @@ double Builder::streaming_cycles(int64_t elements) const {
          static_cast<double>(target_.device.compute_units);
 }
 
+void Builder::offer_bands(const Coverage& coverage) {
+  // With no rows, the kernel's spare axis stands in for them.
+  const bool has_rows = std::ranges::count(space_.axes, 3) > 0;
+  define("IMAGE_AXIS", space_.position_of(0));
+  define("ROW_AXIS", space_.position_of(has_rows ? 2 : -1));
+  define("COLUMN_AXIS", space_.position_of(has_rows ? 3 : 2));
+  coverage_ = coverage;
+  proposal_.bands = {.row_cuts = coverage.y.outputs, .column_cuts = coverage.x.outputs};
+}
+
+void Builder::offer_bands(int64_t group_items, int64_t lanes) {
+  if (!space_.is_picture()) return;
+  Sizes sizes;
+  for (int64_t axis = 0; std::ranges::count(space_.axes, axis) > 0; ++axis) {
+    sizes.push_back(space_.sizes[space_.position_of(axis)]);
+  }
+  offer_bands({.y = {sizes.size() == 4 ? sizes[2] : 1},
+               .x = {sizes.back()},
+               .items = sizes[1] / (space_.axes[0] == 1 ? lanes : 1),
+               .group_items = group_items});
+}
+
 void Builder::launch_over_space(int64_t reads) && {
+  offer_bands(usual_threads(), lanes_);
   const int64_t elements = element_count(space_.sizes);
-  std::move(*this).launch(ceil_div(elements / lanes_, usual_threads()), usual_threads(),
+  std::move(*this).launch({ceil_div(elements / lanes_, usual_threads()), usual_threads()},
                           streaming_cycles(elements) * static_cast<double>(reads + 1));
 }
 
-void Builder::launch(int64_t groups, int64_t threads, double cycles) && {
-  launch_.groups = groups;
-  launch_.threads = threads;
-  proposal_.cycles += kLaunchCycles + cycles;
-  proposal_.launches.push_back(std::make_shared<const Launch>(std::move(launch_)));
+void Builder::launch(const Grid& grid, double cycles, Decision decision) && {
+  add_launch(target_,
+             {.parts = {std::move(part_)},
+              .grid = grid,
+              .decision = std::move(decision),
+              .coverage = coverage_},
+             cycles, proposal_);
 }
 
 }  // namespace inlay::ops::opencl

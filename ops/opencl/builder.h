@@ -7,21 +7,20 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graph/geometry.h"
 #include "ops/method.h"
-#include "ops/opencl/backend.h"
 #include "ops/opencl/launch.h"
+#include "ops/opencl/target.h"
 #include "ops/stages.h"
 
 namespace inlay::ops::opencl {
-
-// What a launch costs even if it does nothing, in the device's cycles.
-inline constexpr double kLaunchCycles = 4000;
 
 // How many tensors a kernel reads for its stages, within the limit on its arguments.
 inline constexpr size_t kMostOperands = 4;
@@ -59,15 +58,21 @@ struct Space {
   // The axes of an operand that broadcasts to the result.
   Sizes broadcast(size_t operand_rank, size_t result_rank) const;
 
+  // Whether its axes are all those of a result of rank 3 or 4.
+  bool is_picture() const;
+
   int64_t lanes() const { return lanes_for(sizes[0]); }
 };
+
+// Completes a launch that is expected to take `cycles`, and adds it to the proposal.
+void add_launch(const Target& target, Launch launch, double cycles, Proposal& proposal);
 
 class Builder {
  public:
   Builder(const Target& target, Proposal& proposal, std::string kernel, Space space, int64_t lanes);
 
   void define(std::string_view name, const auto& value) {
-    launch_.definitions += fmt::format("#define {} {}\n", name, value);
+    part_.definitions += fmt::format("#define {} {}\n", name, value);
   }
   void flag(std::string_view name, bool value) { define(name, value ? 1 : 0); }
   void number(std::string name, int64_t value);
@@ -79,7 +84,7 @@ class Builder {
   // The numbers of kernels/window.cl.
   void window(const graph::Geometry& geometry);
 
-  // `axes` are as in Launch::Tensor.
+  // `axes` are as in Part::Tensor.
   void input(const std::string& name, const Operand& operand, Sizes axes, int32_t zero_point = 0);
   void output(int32_t zero_point = 0);
 
@@ -96,27 +101,39 @@ class Builder {
     weights(name, table_packing(std::as_bytes(std::span(values))), *dtype_of<T>, sizes, first_axis);
   }
 
-  // The stages, all that they read, and the output. `channel_axis` is the one they were made for.
+  // The stages, and all that they read. `channel_axis` is the one they were made for.
+  void stages(const Request& request, const Stages& stages, int64_t channel_axis);
+
+  // The same and the output, for a kernel that is the whole of its step.
   void epilogue(const Request& request, const Stages& stages, int64_t channel_axis);
+
+  // Lets the launch cover a band, if its space is a picture. Without `coverage`, its work-groups
+  // each take `group_items` times as many places as a thread has lanes.
+  void offer_bands(const Coverage& coverage);
+  void offer_bands(int64_t group_items, int64_t lanes);
 
   // Each of these completes the launch. The first gives a thread to each place, which reads
   // `reads` elements for each lane.
   void launch_over_space(int64_t reads = 1) &&;
-  void launch(int64_t groups, int64_t threads, double cycles) &&;
+  void launch(const Grid& grid, double cycles, Decision decision = {}) &&;
 
-  // For a kernel that is free to choose: a power of two.
-  int64_t usual_threads() const;
+  // For a launch of several.
+  Part part() && { return std::move(part_); }
+
+  int64_t usual_threads() const { return target_.usual_threads(); }
   double streaming_cycles(int64_t elements) const;
 
  private:
-  void add_tensor(Launch::Tensor tensor, int32_t zero_point);
-  std::string stage_call(const Stage& stage, const std::string& name, int64_t channel_position);
+  void add_tensor(Part::Tensor tensor, int32_t zero_point);
+  std::string stage_call(const Stage& stage, const std::string& name, int64_t channel_position,
+                         std::vector<std::string>& reads);
 
   const Target& target_;
   Proposal& proposal_;
   Space space_;
   int64_t lanes_;
-  Launch launch_;
+  Part part_;
+  std::optional<Coverage> coverage_;
 };
 
 }  // namespace inlay::ops::opencl

@@ -20,13 +20,20 @@ Answer propose_elementwise(const Target& target, const Request& request) {
         return std::pair(element_count(graph.sizes(input)), graph.constant(input) == nullptr);
       });
   const TensorType& type = graph.value(source).type;
-  if (size_of(type.dtype) > 4) return Decline{"its numbers have 64 bits"};
+  const bool from_integers = graph::is_any_of<graph::Cast>(node.op) && !type.quantization &&
+                             (type.dtype == DType::i32 || type.dtype == DType::i64) &&
+                             graph.value(node.output).type.dtype == DType::f32;
+  const auto stages_along = [&](int64_t axis) {
+    return from_integers ? stages_after(graph, request.chain, {axis, kMostOperands})
+                         : stages_from(source, graph, request.chain, {axis, kMostOperands});
+  };
+  if (size_of(type.dtype) > 4 && !from_integers) return Decline{"its numbers have 64 bits"};
 
   // Constants may vary along any one axis, so take the one that fuses the most.
   int64_t channel_axis = -1;
-  Stages stages = stages_from(source, graph, request.chain, {channel_axis, kMostOperands});
+  Stages stages = stages_along(channel_axis);
   for (int64_t axis = 0; axis < std::ssize(sizes) && stages.nodes < request.chain.size(); ++axis) {
-    Stages other = stages_from(source, graph, request.chain, {axis, kMostOperands});
+    Stages other = stages_along(axis);
     if (other.nodes <= stages.nodes) continue;
     stages = std::move(other);
     channel_axis = axis;
@@ -41,6 +48,7 @@ Answer propose_elementwise(const Target& target, const Request& request) {
   Builder builder(target, proposal, "elementwise", space, space.lanes());
   builder.input("input", {source, request.orders[source], /*may_overwrite=*/true},
                 space.broadcast(type.shape.size(), sizes.size()), element_of(type).zero_point);
+  builder.flag("FROM_INTEGERS", from_integers);
   builder.epilogue(request, stages, channel_axis);
   std::move(builder).launch_over_space();
   return proposal;

@@ -61,8 +61,9 @@ Signature signature_of(Stage::Kind kind) {
 }  // namespace
 
 // A function takes the fields that its stage uses, in the order in which they are added here.
+// `reads` gets the tensors among them.
 std::string Builder::stage_call(const Stage& stage, const std::string& name,
-                                int64_t channel_position) {
+                                int64_t channel_position, std::vector<std::string>& reads) {
   std::vector<std::string> arguments = {"v"};
   const auto add_real = [&](const char* field, float value) {
     real(arguments.emplace_back(name + field), value);
@@ -72,10 +73,11 @@ std::string Builder::stage_call(const Stage& stage, const std::string& name,
     if (values.empty()) return;
     if (std::is_same_v<T, float> && values.size() == 1) return add_real(field, values[0]);
     table(name + field, values, {std::ssize(values)}, values.size() > 1 ? channel_position : 0);
-    arguments.push_back(fmt::format("READ({}{}, place)", name, field));
+    arguments.push_back("operands." + reads.emplace_back(name + field));
   };
 
-  if (stage.operand >= 0) arguments.push_back(fmt::format("LOAD(operand{}, place)", stage.operand));
+  if (stage.operand >= 0)
+    arguments.push_back(fmt::format("VALUE(operand{0}, operands.operand{0})", stage.operand));
   add_list("_slope", stage.slope);
   add_list("_offset", stage.offset);
   add_list("_multiplier", stage.multiplier);
@@ -96,20 +98,29 @@ std::string Builder::stage_call(const Stage& stage, const std::string& name,
   return fmt::format("v = stage_{}({});", function, fmt::join(arguments, ", "));
 }
 
-void Builder::epilogue(const Request& request, const Stages& stages, int64_t channel_axis) {
+void Builder::stages(const Request& request, const Stages& stages, int64_t channel_axis) {
   const size_t rank = request.graph.sizes(request.node().output).size();
+  std::vector<std::string> reads;
   for (size_t i = 0; i < stages.operands.size(); ++i) {
     const graph::ValueId value = stages.operands[i];
     const TensorType& type = request.graph.value(value).type;
-    input(fmt::format("operand{}", i), {value, request.orders[value], /*may_overwrite=*/true},
+    input(reads.emplace_back(fmt::format("operand{}", i)),
+          {value, request.orders[value], /*may_overwrite=*/true},
           space_.broadcast(type.shape.size(), rank), element_of(type).zero_point);
   }
   std::string calls;
   for (size_t i = 0; i < stages.list.size(); ++i) {
-    calls +=
-        stage_call(stages.list[i], fmt::format("stage{}", i), space_.position_of(channel_axis));
+    calls += stage_call(stages.list[i], fmt::format("stage{}", i), space_.position_of(channel_axis),
+                        reads);
   }
   define("STAGES", calls);
+  std::string each_read;
+  for (const std::string& tensor : reads) each_read += fmt::format("f({})", tensor);
+  define("FOR_EACH_OPERAND(f)", each_read);
+}
+
+void Builder::epilogue(const Request& request, const Stages& stages, int64_t channel_axis) {
+  this->stages(request, stages, channel_axis);
   output(stages.result.zero_point);
   proposal_.nodes = stages.nodes;
 }

@@ -27,10 +27,23 @@ struct Product {
 
 // What the products of one layer share.
 struct Layer {
-  Space space;  // Its axes are the input's too.
+  Space space;
+  Sizes input_axes;  // As in Part::Tensor.
   Order input_order;
   Order output_order;
+
+  // Of weights that are an operand like any other. The filter then only gives their sizes.
+  std::optional<Sizes> weight_axes;
 };
+
+// The convolution of a node.
+Product whole_product(const Request& request);
+
+// A deconvolution as one convolution, if all its phases have the same window.
+std::optional<Product> only_product_of_phases(const Request& request);
+
+// The numbers of kernels/scatter.cl.
+void add_scatter(Builder& builder, const Product& product);
 
 // A launch for each product, with as much of the chain as their epilogue takes.
 Answer propose_products(const Target& target, const Request& request, std::string reason,

@@ -20,12 +20,8 @@ constexpr size_t kMostRuns = 16;
 
 Layer spatial_layer(const Request& request) {
   const Sizes sizes = request.graph.sizes(request.node().output);
-  return {Space::of_image(sizes), channels_last(sizes.size()), channels_last(sizes.size())};
-}
-
-Product whole_product(const Request& request) {
-  return {graph::geometry_of(request.graph, request.node()),
-          Filter::of(request.graph, request.node())};
+  const Space space = Space::of_image(sizes);
+  return {space, space.axes, channels_last(sizes.size()), channels_last(sizes.size())};
 }
 
 // With one input along an axis the stride means nothing, so it can be one that parts the taps.
@@ -37,14 +33,12 @@ graph::Geometry deconv_geometry(const Request& request) {
   return geometry;
 }
 
-Answer propose_phases(const Target& target, const Request& request, std::string reason) {
+// None if there would be more than `most`.
+std::vector<Product> products_of_phases(const Request& request, size_t most) {
   const graph::Geometry geometry = deconv_geometry(request);
   const std::vector<PhaseRun> down = phases_of(geometry.y, /*merged=*/true);
   const std::vector<PhaseRun> across = phases_of(geometry.x, /*merged=*/true);
-  if (down.size() * across.size() > kMostRuns) {
-    return Decline{fmt::format("its phases would need {} launches, and the limit is {}",
-                               down.size() * across.size(), kMostRuns)};
-  }
+  if (down.size() * across.size() > most) return {};
   const Filter filter = Filter::of(request.graph, request.node());
   std::vector<Product> products;
   for (const PhaseRun& y : down) {
@@ -55,10 +49,29 @@ Answer propose_phases(const Target& target, const Request& request, std::string 
                           {x.outputs, x.phases()}});
     }
   }
+  return products;
+}
+
+Answer propose_phases(const Target& target, const Request& request, std::string reason) {
+  const std::vector<Product> products = products_of_phases(request, kMostRuns);
+  if (products.empty()) {
+    return Decline{fmt::format("its phases would need more than {} launches", kMostRuns)};
+  }
   return propose_products(target, request, std::move(reason), spatial_layer(request), products);
 }
 
 }  // namespace
+
+Product whole_product(const Request& request) {
+  return {graph::geometry_of(request.graph, request.node()),
+          Filter::of(request.graph, request.node())};
+}
+
+std::optional<Product> only_product_of_phases(const Request& request) {
+  std::vector<Product> products = products_of_phases(request, 1);
+  if (products.empty()) return std::nullopt;
+  return std::move(products.front());
+}
 
 Answer propose_pointwise(const Target& target, const Request& request) {
   const Product product = whole_product(request);
@@ -123,7 +136,43 @@ Answer propose_dense(const Target& target, const Request& request) {
   const int64_t width = space.sizes[kColumn];
   const Product product = {{{height, height}, {width, width}}, Filter::of(request.graph, node)};
   return propose_products(target, request, "the weights are constant, so they are packed once",
-                          {space, order, order}, {&product, 1});
+                          {space, space.axes, order, order}, {&product, 1});
+}
+
+Answer propose_batched(const Target& target, const Request& request) {
+  const graph::Graph& graph = request.graph;
+  const graph::Node& node = request.node();
+  const Sizes sizes = graph.sizes(node.output);
+  const Sizes input = graph.sizes(node.inputs[graph::kInput]);
+  const Sizes weights = graph.sizes(node.inputs[graph::kWeights]);
+  const Element element = element_of(graph.value(node.inputs[graph::kInput]).type);
+  if (element.dtype != DType::f32 && element.dtype != DType::f16)
+    return Decline{"it takes f32 and f16"};
+  if (weights.size() == 2 && graph.constant(node.inputs[graph::kWeights]) != nullptr) {
+    return Decline{"the weights are one constant matrix, which can be packed"};
+  }
+  if (node.input(graph::kBias) != graph::kAbsent || node.input(graph::kScale) != graph::kAbsent) {
+    return Decline{"it takes no bias or scale"};
+  }
+  if (sizes.size() > kLeastRank) return Decline{"the result has more than four axes"};
+
+  const Order order = row_major(sizes.size());
+  const Space space = Space::along(sizes, {order.rbegin(), order.rend()});
+  Sizes weight_axes = space.broadcast(weights.size(), sizes.size());
+  if (std::get<graph::MatMul>(node.op).transpose_b) std::swap(weight_axes[0], weight_axes[1]);
+  const int64_t height = space.sizes[kRow];
+  const int64_t width = space.sizes[kColumn];
+  const Filter outline = {.weights = graph::Constant::of<float>({0}, {}),
+                          .input = element,
+                          .columns = std::vector<Filter::Column>(sizes.back()),
+                          .taps = {0},
+                          .depth = input.back()};
+  const Product product = {{{height, height}, {width, width}}, outline};
+  return propose_products(target, request,
+                          "both operands are gathered as they lie, a matrix at a time",
+                          {space, space.broadcast(input.size(), sizes.size()),
+                           request.orders[node.inputs[graph::kInput]], order, weight_axes},
+                          {&product, 1});
 }
 
 }  // namespace inlay::ops::opencl

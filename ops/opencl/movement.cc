@@ -1,4 +1,4 @@
-// Steps that only move elements, of any type: a copy between layouts, Pad, Slice and InsertZeros.
+// Steps that only move elements: a copy between layouts, Pad, Slice, InsertZeros and Gather.
 
 #include <algorithm>
 #include <utility>
@@ -56,6 +56,44 @@ Answer propose_movement(const Target& target, const Request& request) {
   builder.define("FOLLOW_SOURCES", follow);
   builder.flag("FILLS", fills);
   if (fills) add_fill(builder, request);
+  std::move(builder).launch_over_space();
+  return proposal;
+}
+
+// A kernel cannot refuse an index that is out of range, so it takes only floats, and gives NaNs.
+Answer propose_gather(const Target& target, const Request& request) {
+  const graph::Node& node = request.node();
+  const DType dtype = request.graph.value(node.output).type.dtype;
+  if (dtype != DType::f32 && dtype != DType::f16) return Decline{"it takes f32 and f16"};
+  const graph::ValueId indices = node.inputs[1];
+  const Sizes sizes = request.graph.sizes(node.output);
+  const Sizes input_sizes = request.graph.sizes(node.inputs[0]);
+  const int64_t along =
+      graph::resolve_axis(std::get<graph::Gather>(node.op).axis, input_sizes.size());
+  const int64_t added = std::ssize(request.graph.sizes(indices));
+
+  // The kernel has one more axis than the result, for the one that is looked up.
+  Sizes axes = Space::in_order(sizes, row_major(sizes.size())).axes;
+  axes.push_back(-1);
+  const Space space = Space::along(sizes, axes);
+  Sizes input_axes;
+  Sizes index_axes;
+  for (const int64_t axis : axes) {
+    const bool is_indexed = axis >= along && axis < along + added;
+    input_axes.push_back(is_indexed ? -1 : axis < along ? axis : axis - added + 1);
+    index_axes.push_back(is_indexed ? axis - along : -1);
+  }
+  input_axes.back() = along;
+
+  const int64_t lanes = index_axes[0] < 0 ? space.lanes() : 1;
+  const Stages stages = stages_after(request.graph, request.chain, {axes[0], kMostOperands});
+  Proposal proposal = {.reason = "each output looks its index up",
+                       .output_order = row_major(sizes.size())};
+  Builder builder(target, proposal, "gather", space, lanes);
+  builder.source(request, request.orders[node.inputs[0]], input_axes);
+  builder.input("indices", {indices, request.orders[indices]}, index_axes);
+  builder.number("choices", input_sizes[along]);
+  builder.epilogue(request, stages, axes[0]);
   std::move(builder).launch_over_space();
   return proposal;
 }

@@ -1,9 +1,10 @@
-// The methods in which a team of threads combines many elements: Reduce and Softmax.
+// The methods in which a team of threads combines many elements: Reduce, Softmax and Normalize.
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
+#include "ops/footprint.h"
 #include "ops/opencl/builder.h"
 #include "ops/opencl/methods.h"
 #include "ops/quantization.h"
@@ -13,6 +14,9 @@ namespace {
 
 // Fewer elements for each member would leave a team mostly waiting at its barriers.
 constexpr int64_t kLeastShare = 4;
+
+// The local memory of a member: at the most, four lanes of 64 bits.
+constexpr int64_t kShareBytes = 32;
 
 // A box of the input, cut into the places that are kept and the span that each combines.
 struct Split {
@@ -28,17 +32,23 @@ struct Split {
     }
   }
 
-  void launch(Builder builder, int64_t lanes) const {
-    const int64_t span = element_count(spans);
-    const int64_t tasks = element_count(kept.sizes) / lanes;
+  // A thread's lanes are neighbours in the span if that includes the innermost axis.
+  void launch(Builder builder, int64_t lanes, bool in_bands = false) const {
+    const int64_t span_lanes = spans[0] > 1 ? lanes : 1;
+    const int64_t span = element_count(spans) / span_lanes;
+    const int64_t teams = element_count(kept.sizes) / (lanes / span_lanes);
     const int64_t threads = builder.usual_threads();
     const auto members = static_cast<int64_t>(
         std::bit_floor<uint64_t>(std::clamp<int64_t>(span / kLeastShare, 1, threads)));
     builder.place("SPANS", "span", spans);
     builder.number("span", span);
     builder.define("TEAMS", threads / members);
-    const double cycles = builder.streaming_cycles(tasks * lanes * span);
-    std::move(builder).launch(ceil_div(tasks, threads / members), threads, cycles);
+    builder.define("SPAN_LANES", span_lanes);
+    builder.flag("SPANS_INNERMOST", spans[0] > 1);
+    if (in_bands) builder.offer_bands(threads / members, 1);
+    const double cycles = builder.streaming_cycles(teams * lanes * span);
+    std::move(builder).launch({ceil_div(teams, threads / members), threads, threads * kShareBytes},
+                              cycles);
   }
 
   Order order;
@@ -102,7 +112,26 @@ Answer propose_softmax(const Target& target, const Request& request) {
     builder.real("highest", static_cast<float>(bounds.high - bounds.zero_point));
   }
   builder.epilogue(request, stages, -1);
-  split.launch(std::move(builder), 1);
+  split.launch(std::move(builder), 1, footprint_of(request.graph, node).has_value());
+  return proposal;
+}
+
+Answer propose_normalize(const Target& target, const Request& request) {
+  const graph::Node& node = request.node();
+  const auto& op = std::get<graph::Normalize>(node.op);
+  if (!is_stage_type(request.graph.value(node.output).type)) return Decline{"it takes f32 and f16"};
+  const Split split(request, op.axes);
+  const int64_t channel_axis = split.kept.axes[0];
+  const Stages stages = stages_after(request.graph, request.chain, {channel_axis, kMostOperands});
+  Proposal proposal = {.reason = "a team of threads shares each span",
+                       .output_order = result_order(request, stages, split.order)};
+  const int64_t lanes = lanes_for(split.spans[0]);
+  Builder builder(target, proposal, "normalize_span", split.kept, lanes);
+  builder.source(request, split.order, split.kept.axes);
+  builder.flag("CENTRED_SPAN", op.centre);
+  builder.real("epsilon", op.epsilon);
+  builder.epilogue(request, stages, channel_axis);
+  split.launch(std::move(builder), lanes);
   return proposal;
 }
 

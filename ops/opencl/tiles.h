@@ -4,21 +4,24 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
-#include "ops/opencl/backend.h"
+#include "ops/opencl/fragments.h"
+#include "ops/opencl/target.h"
 
 namespace inlay::ops::opencl {
-
-inline constexpr int64_t kChunkBytes = 16;
 
 struct ProductShape {
   int64_t rows = 1;
   int64_t columns = 1;  // In a group.
   int64_t groups = 1;
-  int64_t depth_bytes = 0;
-  int64_t factor_bytes = 4;
-  bool tensor_cores = false;
+  int64_t depth = 0;
+  int64_t taps = 1;
+  DType factors = DType::f32;
   bool gathers = false;  // Whether the input is expected to come an element at a time.
+  bool batched = false;  // Whether the weights are computed, and come so too.
+  bool row_sums = false;
+  int64_t memory_bytes = 0;  // Of all that it reads and writes.
 };
 
 // The names are the kernel's.
@@ -29,17 +32,20 @@ struct Tile {
   int64_t warps_across;
   int64_t slices;
   int64_t chunks;
-  int64_t buffers;
 
+  Unit unit = Unit::fma;
   int64_t steps = 0;
-  double cycles = 0;
+  int64_t buffers = 0;
+  int64_t ahead = 0;
+  Grid grid;
+};
 
-  int64_t threads() const { return 32 * warps_down * warps_across * slices; }
-  int64_t count(const ProductShape& shape) const;
-  int64_t local_chunks() const;
+struct TileChoice {
+  Tile tile;
+  Verdict verdict;
 };
 
 // The fastest that the device has room for, if any.
-std::optional<Tile> choose_tile(const Target& target, const ProductShape& shape);
+std::optional<TileChoice> choose_tile(const Target& target, const ProductShape& shape);
 
 }  // namespace inlay::ops::opencl

@@ -5,6 +5,7 @@
 
 #include "ops/filter.h"
 #include "ops/opencl/builder.h"
+#include "ops/opencl/matrix.h"
 #include "ops/opencl/methods.h"
 #include "ops/quantization.h"
 #include "ops/rules.h"
@@ -29,23 +30,6 @@ Builder begin(const Target& target, const Request& request, Proposal& proposal,
   return builder;
 }
 
-// [tap][channel], centred and scaled.
-Packing depthwise_packing(const Filter& filter) {
-  const auto pack = [filter](std::byte* destination) {
-    auto* next = reinterpret_cast<float*>(destination);
-    with_reader(filter.weights, [&](const auto& read) {
-      for (const int64_t tap : filter.taps) {
-        for (const Filter::Column& column : filter.columns) {
-          *next++ =
-              (read(column.offset + tap) - static_cast<float>(column.zero_point)) * column.scale;
-        }
-      }
-    });
-  };
-  return {"depthwise " + filter.key(), filter.rows() * filter.groups * size_of(DType::f32),
-          filter.weights.bytes(), pack};
-}
-
 // What an average multiplies its sum by, for each number of rows and of columns that count.
 std::vector<float> average_scales(const Request& request, const graph::Geometry& geometry) {
   const bool quantized = request.graph.value(request.node().output).type.quantization.has_value();
@@ -68,12 +52,7 @@ Answer propose_depthwise(const Target& target, const Request& request) {
 
   Proposal proposal = {.reason = "each channel has its own filter, so threads run across channels"};
   Builder builder = begin(target, request, proposal, "depthwise");
-  builder.weights("weights", depthwise_packing(filter), DType::f32, {filter.groups, filter.rows()});
-  if (filter.input.is_byte()) {
-    builder.table("bias", each(filter.columns, &Filter::Column::sum_bias), {filter.groups});
-  } else {
-    builder.table("bias", each(filter.columns, &Filter::Column::bias), {filter.groups});
-  }
+  add_depthwise_weights(builder, filter);
   std::move(builder).launch_over_space(filter.rows());
   return proposal;
 }

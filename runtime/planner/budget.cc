@@ -12,6 +12,7 @@
 #include "base/fail.h"
 #include "runtime/planner/bands/layout.h"
 #include "runtime/planner/place.h"
+#include "runtime/planner/residents.h"
 #include "runtime/planner/share.h"
 
 namespace inlay::runtime {
@@ -116,7 +117,9 @@ class Draft {
       add_sweep(schedule, flow_, sweep, platform_of(machine_).threads);
     }
     if (options_.share_memory) overwrite_inputs(schedule);
-    return {place(std::move(schedule), machine_, options_.share_memory), banded.cost.cycles};
+    Program program = place(std::move(schedule), machine_, options_.share_memory);
+    gather_residents(program);
+    return {std::move(program), banded.cost.cycles};
   }
 
   Schedule schedule_;
@@ -188,9 +191,20 @@ std::string describe_peak(const PlanReport& report) {
 
 Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
             const PlanOptions& options) {
-  const int64_t budget = options.max_memory > 0 ? options.max_memory : kUnlimited;
-  Attempt leanest = without_budget(lower_with, machine, options);
-  if (leanest.bytes() <= budget) return std::move(leanest.program);
+  const bool may_spare_device = machine.connection && options.bands.use != Banding::never;
+  std::optional<Attempt> leanest;
+  try {
+    leanest = without_budget(lower_with, machine, options);
+  } catch (const Error& error) {
+    // A tensor is more than the device allocates at once.
+    if (!may_spare_device || error.code() != ErrorCode::system) throw;
+  }
+  int64_t budget = options.max_memory > 0 ? options.max_memory : kUnlimited;
+  if (may_spare_device &&
+      (!leanest || leanest->program.report.memory.device_bytes > machine.device_bytes)) {
+    budget = std::min({budget, machine.device_bytes, machine.largest_device_buffer});
+  }
+  if (leanest && leanest->bytes() <= budget) return std::move(leanest->program);
 
   std::optional<Attempt> best;
 
@@ -200,7 +214,7 @@ Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& mac
     if (Attempt attempt = draft.leanest(); attempt.bytes() <= budget) {
       attempt = draft.fastest_within(budget, std::move(attempt));
       if (!best || attempt.cycles < best->cycles) best = std::move(attempt);
-    } else if (attempt.bytes() < leanest.bytes()) {
+    } else if (!leanest || attempt.bytes() < leanest->bytes()) {
       leanest = std::move(attempt);
     }
     return true;
@@ -215,8 +229,11 @@ Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& mac
     if (!next_price) break;
     price = std::max({*next_price / kPriceLead, price * kPriceFactor, kLeastPrice});
   }
-  if (!best) refuse(budget, leanest.program.report);
-  return std::move(best->program);
+  if (best) return std::move(best->program);
+  if (options.max_memory > 0 && leanest->bytes() > options.max_memory) {
+    refuse(options.max_memory, leanest->program.report);
+  }
+  return std::move(leanest->program);
 }
 
 }  // namespace inlay::runtime

@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "ops/fallback.h"
+#include "runtime/planner/blocks.h"
 
 namespace inlay::runtime {
 namespace {
@@ -54,6 +55,11 @@ Candidates::iterator named(Candidates& candidates, const std::string& name,
   return found;
 }
 
+std::string why_slower(double cycles, const Candidate& winner) {
+  return fmt::format("estimated at {:.2f}x the time of {}", cycles / winner.cycles,
+                     winner.method->name);
+}
+
 std::string why_it_lost(const Candidate& loser, const Candidate& winner, bool forced) {
   if (const auto* decline = std::get_if<ops::Decline>(&loser.answer)) return decline->reason;
   if (forced) return fmt::format("{} was asked for", winner.method->name);
@@ -64,8 +70,7 @@ std::string why_it_lost(const Candidate& loser, const Candidate& winner, bool fo
   if (loser.cycles == winner.cycles) {
     return fmt::format("here it would do the same work as {}", winner.method->name);
   }
-  return fmt::format("estimated at {:.2f}x the time of {}", loser.cycles / winner.cycles,
-                     winner.method->name);
+  return why_slower(loser.cycles, winner);
 }
 
 double total_cycles(const ops::Backend& backend, const ops::Request& request,
@@ -141,13 +146,66 @@ void Chooser::check_all_forced_were_used() const {
   }
 }
 
+// No block may take a node that is to have some other method.
+std::optional<double> Chooser::estimate(const ops::Request& request) {
+  std::optional<double> least;
+  bool joins = false;
+  for (const ops::Method& method : machine_.main().methods) {
+    if (!method.serves(request.node().op) || (is_block(request.chain) && !method.takes_blocks))
+      continue;
+    if (std::ranges::any_of(request.chain, [&](const graph::Node* node) {
+          const std::string* forced = forced_method(*node);
+          return forced != nullptr && (*forced != method.name || !method.serves(node->op));
+        })) {
+      continue;
+    }
+    const ops::Answer answer = method.propose(request);
+    const auto* proposal = std::get_if<ops::Proposal>(&answer);
+    if (proposal == nullptr) continue;
+    const double cycles = total_cycles(machine_.main(), request, *proposal);
+    least = std::min(least.value_or(cycles), cycles);
+    joins |= method.takes_blocks;
+  }
+  return joins ? least : std::nullopt;
+}
+
+std::vector<graph::Chain> Chooser::with_blocks(const graph::Graph& graph,
+                                               const std::vector<graph::Chain>& chains) {
+  const std::vector<ops::Method>& methods = machine_.main().methods;
+  if (std::ranges::none_of(methods, &ops::Method::takes_blocks)) return chains;
+
+  // Layouts are not known yet, but layers nearly always leave their channels last.
+  std::vector<ops::Order> orders;
+  for (const graph::Value& value : graph.values()) {
+    const size_t rank = value.type.shape.size();
+    orders.push_back(value.producer >= 0 && rank > 2 ? ops::channels_last(rank)
+                                                     : ops::row_major(rank));
+  }
+  return join_blocks(graph, chains, [&](const graph::Chain& chain) -> std::optional<double> {
+    const auto begins_block = [&](const ops::Method& method) {
+      return method.takes_blocks && method.serves(chain.front()->op);
+    };
+    if (std::ranges::none_of(methods, begins_block)) return std::nullopt;
+    const std::optional<double> cycles = estimate({.graph = graph,
+                                                   .chain = chain,
+                                                   .orders = orders,
+                                                   .threads = machine_.threads,
+                                                   .in_bands = thrift_.in_bands});
+    if (cycles && !is_block(chain)) cycles_alone_[chain.front()] = *cycles;
+    return cycles;
+  });
+}
+
 Choice Chooser::choose(ops::Request request) {
   const graph::Node& node = request.node();
   const std::string* forced = forced_method(node);
 
   // A node with a method of its own cannot be fused into this one.
-  const auto own_step = std::find_if(request.chain.begin() + 1, request.chain.end(),
-                                     [&](const graph::Node* next) { return forced_method(*next); });
+  const bool block = is_block(request.chain);
+  const auto own_step =
+      block ? request.chain.end()
+            : std::find_if(request.chain.begin() + 1, request.chain.end(),
+                           [&](const graph::Node* next) { return forced_method(*next); });
   request.ends_in_output &= own_step == request.chain.end();
   request.chain = {request.chain.begin(), own_step};
 
@@ -160,7 +218,7 @@ Choice Chooser::choose(ops::Request request) {
   };
   for (const ops::Backend& backend : machine_.backends) {
     for (const ops::Method& method : backend.methods) {
-      if (method.serves(node.op)) ask(backend, method);
+      if (method.serves(node.op) && (method.takes_blocks || !block)) ask(backend, method);
     }
     if (std::ranges::any_of(candidates, &Candidate::applies)) break;
   }
@@ -186,6 +244,11 @@ Choice Chooser::choose(ops::Request request) {
     request.byte_price = kAnyPrice;
     const Candidate leanest = candidate_of(machine_.in(winner->memory), *winner->method, request);
     note_price(winning_price(leanest, *winner));
+  }
+  if (block) {
+    double apart = 0;
+    for (const graph::Node* member : request.chain) apart += cycles_alone_[member];
+    choice.rejected.push_back({"a step for each layer", why_slower(apart, *winner)});
   }
   if (choice.memory != machine_.main().memory && !machine_.allow_fallback) {
     refuse_fallback(node, choice);

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/passes/passes.h"
 #include "inlay/plan_report.h"
 #include "ops/method.h"
 #include "runtime/planner/machine.h"
@@ -36,6 +37,12 @@ class Chooser {
   // `forced` is PlanOptions::methods, which overrides Node::method.
   Chooser(const Machine& machine, std::map<std::string, std::string> forced, Thrift thrift);
 
+  bool in_bands() const { return thrift_.in_bands; }
+
+  // The chains, joined into blocks where that is faster.
+  std::vector<graph::Chain> with_blocks(const graph::Graph& graph,
+                                        const std::vector<graph::Chain>& chains);
+
   // The choice may cover only the start of the request's chain.
   Choice choose(ops::Request request);
 
@@ -48,10 +55,12 @@ class Chooser {
  private:
   const std::string* forced_method(const graph::Node& node);
   void note_price(std::optional<double> price);
+  std::optional<double> estimate(const ops::Request& request);
 
   const Machine& machine_;
   std::map<std::string, std::string> forced_;
   std::set<std::string> used_;
+  std::map<const graph::Node*, double> cycles_alone_;  // Of the layers that blocks could take.
   Thrift thrift_;
   std::optional<double> next_price_;
 };

@@ -15,15 +15,19 @@ using graph::ValueId;
 using ops::Memory;
 using ops::Order;
 
+// For each byte that goes to or from a device.
+constexpr double kTransferCycles = 0.1;
+
 StepReport copy_report(std::string name, std::string method, std::string reason) {
   return {std::move(name), "copy", {}, {}, std::move(method), std::move(reason)};
 }
 
 }  // namespace
 
-Holdings::Holdings(const graph::Graph& graph, const Machine& machine)
+Holdings::Holdings(const graph::Graph& graph, const Machine& machine, bool in_bands)
     : graph_(graph),
       machine_(machine),
+      in_bands_(in_bands),
       tensors_of_(graph.values().size()),
       shown_to_caller_(graph.values().size()) {
   for (const graph::Value& value : graph.values()) {
@@ -69,6 +73,7 @@ void Holdings::deliver(ValueId value, int64_t output) {
   const Order order = ops::row_major(orders_[value].size());
   const TensorId to = add_tensor(value, order, CallerOutput{output}, machine_.output_memory);
   if (machine_.output_memory == Memory::host && memory_of(value) == Memory::device) {
+    if (in_bands_) return void(add_transfer(value, ready_for_host(value, order), to));
     add_byte_copy(Step::Kind::delivery, name, as(value, order, Memory::host), to);
   } else {
     add_copy(Step::Kind::output_copy,
@@ -91,7 +96,8 @@ TensorId Holdings::as(ValueId value, const Order& order, Memory memory) {
   if (const graph::Constant* constant = graph_.constant(value)) {
     id = add_tensor(value, order, InWeights{*constant}, memory);
   } else if (memory == Memory::host && memory_of(value) == Memory::device) {
-    id = download(value, order);
+    const TensorId from = ready_for_host(value, order);
+    id = add_transfer(value, from, add_tensor(value, (*this)[from].order, InArena{}, memory));
   } else if (ops::same_layout(graph_.sizes(value), orders_[value], order)) {
     id = upload(value);
   } else {
@@ -106,15 +112,17 @@ TensorId Holdings::as(ValueId value, const Order& order, Memory memory) {
 
 TensorId Holdings::upload(ValueId value) {
   TensorId from = tensors_of_[value][0];
-  if (!std::holds_alternative<InArena>((*this)[schedule_.root_of(from)].home)) {
+  if (!in_bands_ && !std::holds_alternative<InArena>((*this)[schedule_.root_of(from)].home)) {
     const TensorId pinned = add_buffer(value, orders_[value], Memory::host);
     add_byte_copy(Step::Kind::staging, graph_.value(value).name, from, pinned);
     from = pinned;
   }
-  return add_transfer(value, from, Memory::device);
+  return add_transfer(value, from,
+                      add_tensor(value, (*this)[from].order, InArena{}, Memory::device));
 }
 
-TensorId Holdings::download(ValueId value, const Order& order) {
+// On the device, in the type and layout that it will have on the host.
+TensorId Holdings::ready_for_host(ValueId value, const Order& order) {
   TensorId from = find(value, order, Memory::device);
   if (from == kNoTensor || (*this)[from].dtype != graph_.value(value).type.dtype) {
     from = add_tensor(value, order, InArena{}, Memory::device);
@@ -122,18 +130,20 @@ TensorId Holdings::download(ValueId value, const Order& order) {
     add_copy(Step::Kind::other, copy_report(name, "copy", "the host needs this type and layout"),
              value, from);
   }
-  return add_transfer(value, from, Memory::host);
+  return from;
 }
 
-TensorId Holdings::add_transfer(ValueId value, TensorId from, Memory memory) {
-  const bool up = memory == Memory::device;
-  const TensorId to = add_tensor(value, (*this)[from].order, InArena{}, memory);
+TensorId Holdings::add_transfer(ValueId value, TensorId from, TensorId to) {
+  const bool up = (*this)[to].memory == Memory::device;
   const std::string reason =
       fmt::format("{} bytes go to the {}", (*this)[to].bytes(), up ? "device" : "host");
   StepReport about = copy_report(graph_.value(value).name, up ? "upload" : "download", reason);
   about.backend = machine_.main().name;
+  ops::Proposal proposal = {.cycles = static_cast<double>((*this)[to].bytes()) * kTransferCycles};
+  if (ops::Extent::of((*this)[to].sizes)) proposal.bands.emplace();
   return add_step({.action = up ? Action::upload : Action::download,
                    .report = std::move(about),
+                   .proposal = std::move(proposal),
                    .inputs = {from},
                    .output = to});
 }
@@ -174,6 +184,9 @@ TensorId Holdings::add_step(Step step) {
   step.report.output = output.type_text();
   if (step.proposal.kernel) step.action = Action::host_kernel;
   if (!step.proposal.launches.empty()) step.action = Action::launches;
+  // With a device, bands only ever save memory, and only its own steps take them.
+  if (machine_.connection && (!in_bands_ || step.action == Action::host_kernel))
+    step.proposal.bands.reset();
   if (output.bytes() == 0) step.action = Action::none;
   return schedule_.steps.emplace_back(std::move(step)).output;
 }

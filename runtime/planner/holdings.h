@@ -2,7 +2,8 @@
 // layout, and a transfer for the other memory.
 //
 // On a device the host's arena is pinned. The caller's tensors pass through it, all inputs before
-// the first step and all outputs after the last, so that a run waits for the device only once.
+// the first step and all outputs after the last, so that a run waits for the device only once. A
+// plan that has to save memory transfers them directly instead, which it can do a band at a time.
 
 #pragma once
 
@@ -20,8 +21,8 @@ namespace inlay::runtime {
 
 class Holdings {
  public:
-  // Starts with the graph's inputs.
-  Holdings(const graph::Graph& graph, const Machine& machine);
+  // Starts with the graph's inputs. `in_bands` is as in ops::Request.
+  Holdings(const graph::Graph& graph, const Machine& machine, bool in_bands);
 
   // Of each value as first computed.
   std::span<const ops::Order> orders() const { return orders_; }
@@ -54,8 +55,8 @@ class Holdings {
   TensorId add_tensor(graph::ValueId value, ops::Order order, Home home, ops::Memory memory);
   TensorId find(graph::ValueId value, const ops::Order& order, ops::Memory memory) const;
   TensorId upload(graph::ValueId value);
-  TensorId download(graph::ValueId value, const ops::Order& order);
-  TensorId add_transfer(graph::ValueId value, TensorId from, ops::Memory memory);
+  TensorId ready_for_host(graph::ValueId value, const ops::Order& order);
+  TensorId add_transfer(graph::ValueId value, TensorId from, TensorId to);
   void add_copy(Step::Kind kind, StepReport about, graph::ValueId value, TensorId from,
                 TensorId to);
   void add_byte_copy(Step::Kind kind, std::string name, TensorId from, TensorId to);
@@ -63,6 +64,7 @@ class Holdings {
 
   const graph::Graph& graph_;
   const Machine& machine_;
+  bool in_bands_;
   Schedule schedule_;
   std::vector<ops::Order> orders_;
   std::vector<std::vector<TensorId>> tensors_of_;

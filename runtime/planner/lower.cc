@@ -40,10 +40,13 @@ StepReport report(const graph::Node& node, std::string method, std::string reaso
 class Lowering {
  public:
   Lowering(const graph::Graph& graph, const Machine& machine, Chooser& chooser)
-      : graph_(graph), machine_(machine), chooser_(chooser), holdings_(graph, machine) {}
+      : graph_(graph),
+        machine_(machine),
+        chooser_(chooser),
+        holdings_(graph, machine, chooser.in_bands()) {}
 
   Schedule run(const std::vector<graph::Chain>& chains) && {
-    for (const graph::Chain& chain : chains) {
+    for (const graph::Chain& chain : chooser_.with_blocks(graph_, chains)) {
       for (std::span rest(chain); !rest.empty();) rest = rest.subspan(lower(rest));
     }
     return std::move(holdings_).finish();
@@ -75,8 +78,8 @@ class Lowering {
     for (const graph::Node* fused : chain.subspan(1)) step.report.nodes.push_back(fused->name);
     step.report.backend = choice.backend;
     step.report.rejected = std::move(choice.rejected);
-    step.report.flops = count_flops(graph_, *chain.front());
     for (const graph::Node* node : chain) {
+      step.report.flops += count_flops(graph_, *node);
       if (step.report.float_reason.empty()) step.report.float_reason = float_reasons_[node->output];
     }
     for (const ops::Operand& input : choice.proposal.inputs) {

@@ -20,6 +20,7 @@ void add_device(Machine& machine, const PlanOptions& options) {
   machine.backends.insert(machine.backends.begin(), ops::opencl::backend(device, options));
   machine.device_name = device.name;
   machine.device_alignment = std::max(device.alignment, ops::kAlignment);
+  machine.device_bytes = device.memory_bytes;
   machine.largest_device_buffer = device.largest_buffer;
   machine.allow_fallback = options.opencl.allow_fallback;
   if (options.opencl.inputs_on_device) machine.input_memory = ops::Memory::device;

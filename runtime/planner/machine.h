@@ -24,6 +24,7 @@ struct Machine {
   std::shared_ptr<const ops::opencl::Connection> connection;
   std::string device_name;
   int64_t device_alignment = ops::kAlignment;
+  int64_t device_bytes = 0;
   int64_t largest_device_buffer = 0;
   bool allow_fallback = true;
 

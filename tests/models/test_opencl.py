@@ -6,6 +6,7 @@ import pytest
 from bench.engines import inlay
 from bench.paths import ROOT
 from bench.suite import F32_ONNX, SUITE, inputs
+from bench.sweep import published
 from bench.tensors import F16_TOLERANCE, TOLERANCE, relative_error
 
 ON_DEVICE = ("--backend=opencl", "--no-fallback")
@@ -58,6 +59,19 @@ def test_suite(run, data, device, name, precision):
     (y,) = run(file, [x], *ON_DEVICE, "--precision", precision)
     tolerances = DETECTOR_TOLERANCES if name == "ocr_detector" else TOLERANCES
     assert relative_error(y, expected) <= tolerances[precision]
+
+
+@pytest.mark.parametrize("precision", ["f32", "f16"])
+def test_minilm(run, precision):
+    file, tokens = published.minilm_file(), published.tokens(2, 19)
+    (y,) = run(file, tokens, *ON_DEVICE, "--precision", precision)
+    assert relative_error(y, run(file, tokens)[0]) <= TOLERANCES[precision]
+
+
+def test_upscaler_within_a_budget(run, data):
+    file, x = SUITE["fsrcnn"].file(data), SUITE["fsrcnn"].make_input(data, (1, 3, 180, 320))
+    (y,) = run(file, [x], *ON_DEVICE, "--max-memory=2MiB")
+    assert relative_error(y, run(file, [x])[0]) <= TOLERANCE
 
 
 @pytest.mark.parametrize("name", [name for name, model in SUITE.items() if model.is_int8()])

@@ -266,6 +266,11 @@ void add_commands(CLI::App& app, Invocation& invocation) {
       [&request](const std::string& text) { request.capacity = parse_bytes("--capacity", text); });
   options.path("-o,--output", "The same table, with the column offset", request.packed)->required();
 
+  options = add_command(app, invocation, "tune", tune,
+                        "Find a model's fastest kernels on an OpenCL device");
+  add_planned_model(options, request);
+  options.count("--trials", "How many other plans to time (default: 12)", 1, request.trials);
+
   add_command(app, invocation, "devices", devices, "Show what this machine offers");
 }
 

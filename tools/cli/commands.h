@@ -49,6 +49,8 @@ struct Request {
   std::filesystem::path packed;
   std::optional<int64_t> capacity;
 
+  int trials = 12;  // For tune.
+
   // For bench.
   int runs = 20;
   int warmup_runs = 2;  // After the first run, which is timed apart.
@@ -64,6 +66,7 @@ PlannedModel plan(const Request& request);
 BenchReport bench(const Request& request);
 VerifyReport verify(const Request& request);
 PackReport pack(const Request& request);
+TuneReport tune(const Request& request);
 DevicesReport devices(const Request& request);
 
 }  // namespace inlay::cli

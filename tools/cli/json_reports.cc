@@ -108,6 +108,13 @@ std::string to_json(const RunReport& report) {
   return dump(json);
 }
 
+std::string to_json(const TuneReport& report) {
+  return dump({{"path", report.path},
+               {"trials", report.trials},
+               {"before_ms", report.before_ms},
+               {"after_ms", report.after_ms}});
+}
+
 std::string to_json(const ConvertReport& report) { return dump({{"path", report.path}}); }
 
 std::string to_json(const InspectReport& report) {

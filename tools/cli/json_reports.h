@@ -18,6 +18,7 @@ std::string to_json(const PlannedModel& report);
 std::string to_json(const BenchReport& report);
 std::string to_json(const VerifyReport& report);
 std::string to_json(const PackReport& report);
+std::string to_json(const TuneReport& report);
 std::string to_json(const DevicesReport& report);
 
 // The Trace Event format, which Perfetto opens.

@@ -1,4 +1,4 @@
-// `inlay convert`, `inspect`, `plan` and `devices`: the commands that run nothing.
+// `inlay convert`, `inspect`, `plan`, `tune` and `devices`: the commands that take no tensors.
 
 #include "inlay/model.h"
 #include "tools/cli/commands.h"
@@ -34,6 +34,13 @@ PlannedModel plan(const Request& request) {
   const Plan plan = model.plan(read_inputs(request, model.inputs()).planning);
   pictures.write(plan.report(), {.title = request.model.filename()});
   return {.inputs = plan.inputs(), .outputs = plan.outputs(), .plan = plan.report()};
+}
+
+TuneReport tune(const Request& request) {
+  const Model model = Model::load(request.model);
+  PlanOptions planning = read_inputs(request, model.inputs()).planning;
+  planning.backend = Backend::opencl;
+  return model.tune(planning, request.trials);
 }
 
 DevicesReport devices(const Request& /*request*/) {

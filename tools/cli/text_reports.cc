@@ -142,6 +142,14 @@ std::string to_text(const RunReport& report) {
   return paragraphs(parts);
 }
 
+std::string to_text(const TuneReport& report) {
+  if (report.after_ms == report.before_ms) {
+    return fmt::format("None of {} trials beat {:.3f} ms\n", report.trials, report.before_ms);
+  }
+  return fmt::format("From {:.3f} to {:.3f} ms in {} trials. Wrote {}\n", report.before_ms,
+                     report.after_ms, report.trials, printable(report.path));
+}
+
 std::string to_text(const ConvertReport& report) {
   return fmt::format("Wrote {}\n", printable(report.path));
 }

@@ -18,6 +18,7 @@ std::string to_text(const PlannedModel& report);
 std::string to_text(const BenchReport& report);
 std::string to_text(const VerifyReport& report);
 std::string to_text(const PackReport& report);
+std::string to_text(const TuneReport& report);
 std::string to_text(const DevicesReport& report);
 
 }  // namespace inlay::cli

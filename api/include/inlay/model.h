@@ -28,6 +28,13 @@ struct ModelSummary {
   int64_t weights_bytes = 0;  // As stored.
 };
 
+struct TuneReport {
+  std::string path;  // Of the measurements.
+  int trials = 0;
+  double before_ms = 0;  // The time of all the device's steps.
+  double after_ms = 0;
+};
+
 // A handle: copies share one immutable network, and the weights that its sessions have packed.
 // Thread-safe.
 class Model {
@@ -55,6 +62,10 @@ class Model {
 
   // Checks the model against concrete shapes and decides how to run it. Allocates no tensors.
   Plan plan(const PlanOptions& options = {}) const;
+
+  // For the opencl back end: times other tile sizes and methods on the device, and leaves the
+  // results in OpenClOptions::tuning for later plans. A trial takes as long as a first prepare().
+  TuneReport tune(const PlanOptions& options, int trials) const;
 
  private:
   friend class Net;

@@ -20,7 +20,22 @@ constexpr size_t kMaxPrograms = 1024;
 // No fast math: NaNs, infinities and the roundings of quantised operators all have to hold.
 constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
 
-constexpr cl_uint kAmpere = 8;  // Its compute capability.
+// NVIDIA's compiler would otherwise take so many registers that one work-group filled a compute
+// unit.
+constexpr const char* kNvidiaBuildOptions = " -cl-nv-maxrregcount=128";
+
+constexpr int kAmpere = 80;
+
+// What kernels/gemm_wgmma.cl puts in front of an instruction that needs Hopper's own target.
+constexpr std::string_view kHopperComment = "//sm_90a ";
+
+int compute_capability_of(cl_device_id id) {
+  const auto part = [&](cl_device_info name) {
+    return query<cl_int>(cl().clGetDeviceInfo, id, name);
+  };
+  return 10 * part(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+         part(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+}
 
 Properties properties_of(cl_device_id id) {
   const auto get = cl().clGetDeviceInfo;
@@ -28,6 +43,7 @@ Properties properties_of(cl_device_id id) {
   const auto bytes = [&](cl_device_info name) { return query<cl_long>(get, id, name); };
   auto* platform = query<cl_platform_id>(get, id, CL_DEVICE_PLATFORM);
   const auto platform_name = query<std::string>(cl().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  const int capability = platform_name == "NVIDIA CUDA" ? compute_capability_of(id) : 0;
   return {
       .id = id,
       .name = text(CL_DEVICE_NAME),
@@ -41,8 +57,8 @@ Properties properties_of(cl_device_id id) {
       .alignment = query<cl_uint>(get, id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
       .local_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE),
       .group_threads = static_cast<int64_t>(query<size_t>(get, id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-      .tensor_cores = platform_name == "NVIDIA CUDA" &&
-                      query<cl_uint>(get, id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= kAmpere,
+      .tensor_cores = capability >= kAmpere,
+      .compute_capability = capability,
   };
 }
 
@@ -111,7 +127,9 @@ std::shared_ptr<Device> Device::open(const OpenClOptions& options) {
   return device;
 }
 
-Device::Device(Properties properties, cl_context context) : properties_(std::move(properties)) {
+Device::Device(Properties properties, cl_context context)
+    : properties_(std::move(properties)), build_options_(kBuildOptions) {
+  if (properties_.tensor_cores) build_options_ += kNvidiaBuildOptions;
   if (context == nullptr) return;
   check(cl().clRetainContext(context), "use the queue's context");
   context_.reset(context);
@@ -140,7 +158,7 @@ std::shared_ptr<_cl_program> Device::program(const std::string& source, const Ke
 
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}", properties_.platform, properties_.name,
-                  properties_.version, properties_.driver, kBuildOptions, source);
+                  properties_.version, properties_.driver, build_options_, source);
   if (const std::optional<std::string> binary = cache.find(key)) entry.program = load(*binary);
   if (!entry.program) {
     entry.program = compile(source);
@@ -153,8 +171,8 @@ Owned<cl_program> Device::compile(const std::string& source) {
   const char* text = source.c_str();
   Owned<cl_program> program = create("take a kernel's source", cl().clCreateProgramWithSource,
                                      context(), 1, &text, nullptr);
-  const cl_int status =
-      cl().clBuildProgram(program.get(), 1, &properties_.id, kBuildOptions, nullptr, nullptr);
+  const cl_int status = cl().clBuildProgram(program.get(), 1, &properties_.id,
+                                            build_options_.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     fail(ErrorCode::system,
          "{} (driver {}) could not build a kernel; update the driver, or use the cpu back end. "
@@ -165,6 +183,27 @@ Owned<cl_program> Device::compile(const std::string& source) {
   }
   check(status, "build a kernel");
   log(LogLevel::debug, "compiled a kernel");
+  if (properties_.compute_capability == kHopper) return for_hopper(std::move(program));
+  return program;
+}
+
+// NVIDIA's binary is PTX. Its compiler cannot be asked for sm_90a, but its assembler takes it.
+Owned<cl_program> Device::for_hopper(Owned<cl_program> program) {
+  std::string ptx = binary_of(program.get());
+  size_t at = ptx.find(kHopperComment);
+  if (at == std::string::npos) return program;
+  for (; at != std::string::npos; at = ptx.find(kHopperComment, at)) {
+    ptx.replace(at, kHopperComment.size(), kHopperComment.size(), ' ');
+  }
+  constexpr std::string_view kTarget = ".target sm_90";
+  at = ptx.find(kTarget);
+  program = at == std::string::npos ? nullptr : load(ptx.insert(at + kTarget.size(), "a"));
+  if (!program) {
+    fail(ErrorCode::system,
+         "{} (driver {}) could not build a kernel with wgmma; update the driver, or ask for "
+         "portable kernels",
+         properties_.name, properties_.driver);
+  }
   return program;
 }
 
@@ -173,8 +212,9 @@ Owned<cl_program> Device::load(const std::string& binary) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   Owned<cl_program> program(cl().clCreateProgramWithBinary(context(), 1, &properties_.id, &size,
                                                            &bytes, nullptr, nullptr));
-  const bool built = program && cl().clBuildProgram(program.get(), 1, &properties_.id,
-                                                    kBuildOptions, nullptr, nullptr) == CL_SUCCESS;
+  const bool built =
+      program && cl().clBuildProgram(program.get(), 1, &properties_.id, build_options_.c_str(),
+                                     nullptr, nullptr) == CL_SUCCESS;
   return built ? std::move(program) : nullptr;
 }
 

@@ -32,7 +32,10 @@ struct Properties {
 
   // An NVIDIA GPU from Ampere on, whose compiler takes mma.sync and cp.async as inline PTX.
   bool tensor_cores = false;
+  int compute_capability = 0;  // NVIDIA's, as 86 for 8.6.
 };
+
+inline constexpr int kHopper = 90;
 
 // The devices of all platforms, GPUs first. If there is none, it throws and says what to install.
 std::vector<Properties> list_devices();
@@ -52,6 +55,10 @@ class Device {
   // Compiles the source, unless this device or the cache already has.
   std::shared_ptr<_cl_program> program(const std::string& source, const KernelCache& cache);
 
+  // Two resident kernels at once could each hold a part of the device and wait for the rest. So
+  // this is held from the launch of one until it has finished.
+  std::mutex& resident_turn() { return resident_turn_; }
+
  private:
   struct Entry {
     std::mutex mutex;
@@ -59,10 +66,13 @@ class Device {
   };
 
   Owned<cl_program> compile(const std::string& source);
+  Owned<cl_program> for_hopper(Owned<cl_program> program);
   Owned<cl_program> load(const std::string& binary);  // Null if the driver refuses it.
   std::string binary_of(cl_program program) const;
 
   Properties properties_;
+  std::string build_options_;
+  std::mutex resident_turn_;
   std::mutex mutex_;
   Owned<cl_context> context_;
   std::map<std::string, std::shared_ptr<Entry>> programs_;

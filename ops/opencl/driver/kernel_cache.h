@@ -17,6 +17,7 @@ class KernelCache {
   // `folder` is OpenClOptions::kernel_cache.
   explicit KernelCache(const std::optional<std::string>& folder);
 
+  const std::filesystem::path& folder() const { return folder_; }
   bool enabled() const { return !folder_.empty(); }
 
   std::optional<std::string> find(const std::string& key) const;

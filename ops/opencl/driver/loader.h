@@ -32,8 +32,10 @@ struct Functions {
   INLAY_OPENCL_FUNCTION(clEnqueueMapBuffer);
   INLAY_OPENCL_FUNCTION(clEnqueueNDRangeKernel);
   INLAY_OPENCL_FUNCTION(clEnqueueReadBuffer);
+  INLAY_OPENCL_FUNCTION(clEnqueueReadBufferRect);
   INLAY_OPENCL_FUNCTION(clEnqueueUnmapMemObject);
   INLAY_OPENCL_FUNCTION(clEnqueueWriteBuffer);
+  INLAY_OPENCL_FUNCTION(clEnqueueWriteBufferRect);
   INLAY_OPENCL_FUNCTION(clFinish);
   INLAY_OPENCL_FUNCTION(clGetCommandQueueInfo);
   INLAY_OPENCL_FUNCTION(clGetDeviceIDs);
@@ -54,6 +56,7 @@ struct Functions {
   INLAY_OPENCL_FUNCTION(clRetainCommandQueue);
   INLAY_OPENCL_FUNCTION(clRetainContext);
   INLAY_OPENCL_FUNCTION(clSetKernelArg);
+  INLAY_OPENCL_FUNCTION(clWaitForEvents);
 };
 
 #undef INLAY_OPENCL_FUNCTION

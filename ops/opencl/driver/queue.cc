@@ -3,12 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 namespace inlay::ops::opencl {
 namespace {
 
 std::string allocating(int64_t bytes) { return fmt::format("allocate {} bytes", bytes); }
+
+// `function` is clEnqueueWriteBufferRect or clEnqueueReadBufferRect.
+cl_int copy_lines(auto function, cl_command_queue queue, cl_mem buffer, auto* host,
+                  const Rectangle& lines, cl_event* event) {
+  const auto triple = [](size_t x, size_t y, size_t z) { return std::array{x, y, z}; };
+  return function(queue, buffer, CL_FALSE, triple(lines.device_offset, 0, 0).data(),
+                  triple(0, 0, 0).data(), triple(lines.width, lines.height, 1).data(),
+                  lines.device_pitch, 0, lines.host_pitch, 0, host + lines.host_offset, 0, nullptr,
+                  event);
+}
 
 }  // namespace
 
@@ -78,6 +89,17 @@ void Queue::download(cl_mem from, int64_t offset, std::span<std::byte> to, cl_ev
         "copy from the device");
 }
 
+void Queue::upload(const std::byte* from, cl_mem to, const Rectangle& lines,
+                   cl_event* event) const {
+  check(copy_lines(cl().clEnqueueWriteBufferRect, queue_.get(), to, from, lines, event),
+        "copy to the device");
+}
+
+void Queue::download(cl_mem from, std::byte* to, const Rectangle& lines, cl_event* event) const {
+  check(copy_lines(cl().clEnqueueReadBufferRect, queue_.get(), from, to, lines, event),
+        "copy from the device");
+}
+
 void Queue::launch(const Dispatch& dispatch, cl_event* event) const {
   const size_t all_threads = dispatch.groups * dispatch.threads;
   check(cl().clEnqueueNDRangeKernel(queue_.get(), dispatch.kernel.get(), 1, nullptr, &all_threads,
@@ -88,6 +110,8 @@ void Queue::launch(const Dispatch& dispatch, cl_event* event) const {
 void Queue::wait() const { check(cl().clFinish(queue_.get()), "finish its work"); }
 
 std::chrono::nanoseconds duration_of(cl_event event) {
+  // With several threads at work, NVIDIA's driver may not have the times even after clFinish.
+  check(cl().clWaitForEvents(1, &event), "finish its work");
   const auto time = [&](cl_profiling_info name) {
     return query<cl_long>(cl().clGetEventProfilingInfo, event, name);
   };

@@ -29,6 +29,16 @@ struct Dispatch {
   size_t threads;  // In a group.
 };
 
+// Lines of bytes that are to be copied, and where they are in each memory.
+struct Rectangle {
+  int64_t host_offset = 0;
+  int64_t device_offset = 0;
+  int64_t width = 0;
+  int64_t height = 1;
+  int64_t host_pitch = 0;
+  int64_t device_pitch = 0;
+};
+
 // Commands return at once. `event` may be null. Thread-safe.
 class Queue {
  public:
@@ -44,6 +54,8 @@ class Queue {
 
   void upload(std::span<const std::byte> from, cl_mem to, int64_t offset, cl_event* event) const;
   void download(cl_mem from, int64_t offset, std::span<std::byte> to, cl_event* event) const;
+  void upload(const std::byte* from, cl_mem to, const Rectangle& lines, cl_event* event) const;
+  void download(cl_mem from, std::byte* to, const Rectangle& lines, cl_event* event) const;
   void launch(const Dispatch& dispatch, cl_event* event) const;
 
   void wait() const;

@@ -11,7 +11,7 @@
 #define MOVE(t, from, to) WRITE(output, to, READ(t, from))
 #endif
 
-KERNEL copy(PARAMETERS) {
+INLINE void copy(PARAMETERS) {
   CLAIM(place);
   Place from = place;
   FOLLOW_SOURCES

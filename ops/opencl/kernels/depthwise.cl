@@ -4,7 +4,7 @@
 #include "stages.cl"
 #include "window.cl"
 
-KERNEL depthwise(PARAMETERS) {
+INLINE void depthwise(PARAMETERS) {
   CLAIM(place);
   Floats sum = LOAD(bias, place);
   FOR_EACH_TAP(ky, kernel_y) {

@@ -2,7 +2,11 @@
 
 #include "stages.cl"
 
-KERNEL elementwise(PARAMETERS) {
+INLINE void elementwise(PARAMETERS) {
   CLAIM(place);
+#if FROM_INTEGERS
+  finish(ARGUMENTS, CONVERT(float, READ(input, place)), place);
+#else
   finish(ARGUMENTS, LOAD(input, place), place);
+#endif
 }

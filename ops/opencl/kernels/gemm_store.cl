@@ -2,94 +2,109 @@
 // slices are added, and the threads regroup so that neighbours write neighbouring elements.
 
 // A row of sums is followed by the row's own sum, in lanes that also stagger the banks.
-#define SUM_PITCH (TILE_COLUMNS + LANES)
+#define SUM_PITCH (TILE_COLUMNS + (LANES == 4 && CHANNELS_LAST ? 8 : LANES))
 #define ROW_ITEMS (TILE_COLUMNS / LANES)
 #define TILE_ITEMS (TILE_ROWS * ROW_ITEMS)
+#define TURNS ((TILE_ITEMS + THREADS - 1) / THREADS)
 
-// A thread reads this many items' operands before it writes any, since for all the compiler knows
-// a write could change them.
-#define BATCH (TILE_ITEMS < 4 * THREADS ? 1 : 4)
+// A thread reads a batch of items' operands before it writes any, so that it waits for them once.
+// If that is all of its items, it does not wait at all: it reads them before the products.
+#define MOST_BATCH (NVIDIA ? 8 : 4)
+#define BATCH (TURNS < MOST_BATCH ? TURNS : MOST_BATCH)
+#define READS_EARLY (NVIDIA && TURNS == BATCH && LANES == 4 && CHANNELS_LAST)
 
-// `table` is at the warp's first row.
-INLINE void lay_out(const Sums* sums, local Sum* table, int column) {
-  const int thread = thread_index() % 32;
-#pragma unroll
-  for (int i = 0; i < DOWN; ++i) {
-    local Sum* upper = table + (i * 16 + thread / 4) * SUM_PITCH;
-    local Sum* lower = upper + 8 * SUM_PITCH;
-#pragma unroll
-    for (int j = 0; j < ACROSS; ++j) {
-      const int left = column + j * 8 + thread % 4 * 2;
-      upper[left] = sums->of[i][j].x;
-      upper[left + 1] = sums->of[i][j].y;
-      lower[left] = sums->of[i][j].z;
-      lower[left + 1] = sums->of[i][j].w;
-    }
-    if (ROW_SUMS && column == 0 && thread % 4 == 0) {
-      upper[TILE_COLUMNS] = sums->of_rows[i].x;
-      lower[TILE_COLUMNS] = sums->of_rows[i].z;
+INLINE void lay_out(const Sums* sums, local Sum* table) {
+  UNROLLED for (int i = 0; i < DOWN; ++i) {
+    UNROLLED for (int k = 0; k < 8; k += 2) {
+      local Sum* row =
+          table + (warp_slice() * TILE_ROWS + fragment_row(i) + row_of_sum(k)) * SUM_PITCH;
+      UNROLLED for (int j = 0; j < ACROSS; ++j) {
+        local uint* to = (local uint*)row + fragment_column(j) + column_of_sum(k);
+        const uint2 two = {as_uint(total(&sums->of[i][j], k)),
+                           as_uint(total(&sums->of[i][j], k + 1))};
+        if (SUM_PITCH % 2 == 0) *(local uint2*)to = two;
+        if (SUM_PITCH % 2 != 0) vstore2(two, 0, to);
+      }
+      if (ROW_SUMS && fragment_column(0) + column_of_sum(k) == 0) {
+        row[TILE_COLUMNS] = sums->of_rows[i].at[k];
+      }
     }
   }
 }
 
-// The layer's result before its stages. `entry` is the column's place in the tables of constants.
-INLINE Floats layer_result(PARAMETERS, local const Sum* row, int column, Place entry) {
+// An item of the tile, with all that its result needs from global memory.
+typedef struct {
+  Place place;
+  bool wanted;
+  Operands operands;
+#if QUANTIZED
+  Ints offset;
+  Ints zero_point;
+#else
+  Floats offset;
+  Floats factor;
+#endif
+} Pending;
+
+INLINE uint item_row(uint turn) {
+  const uint item = turn * THREADS + thread_index();
+  return (CHANNELS_LAST ? item / ROW_ITEMS : item) % TILE_ROWS;
+}
+INLINE uint item_column(uint turn) {
+  const uint item =
+      (CHANNELS_LAST && THREADS % ROW_ITEMS == 0 ? 0 : turn * THREADS) + thread_index();
+  return (CHANNELS_LAST ? item : item / TILE_ROWS) % ROW_ITEMS * LANES;
+}
+
+INLINE void read_batch(PARAMETERS, Tile tile, uint first, Pending* batch) {
+  UNROLLED for (int i = 0; i < BATCH; ++i) {
+    Pending* item = &batch[i];
+    const Index row = tile.row + item_row(first + i);
+    const Index column = tile.column + item_column(first + i);
+    const bool spare = (TILE_ITEMS % (BATCH * THREADS) != 0 &&
+                        (first + i) * THREADS + thread_index() >= TILE_ITEMS) ||
+                       is_beyond(row, ROWS, TILE_ROWS);
+    const Place position = position_of(ARGUMENTS, tile, spare ? 0 : row, channels);
+    item->wanted = output_place(ARGUMENTS, position, column, &item->place) & !spare;
+    item->operands = read_operands(ARGUMENTS, item->place);
+
+    const Place entry = {{min(column, (Index)columns - LANES), tile.group}};
+#if !BATCHED
+    item->offset = READ(bias, entry);
+#endif
+#if ROW_SUMS
+    item->zero_point = READ(zero_points, entry);
+#elif !QUANTIZED && !BATCHED
+    item->factor = READ(scale, entry);
+#endif
+  }
+}
+
+// The layer's result before its stages.
+INLINE Floats layer_result(local const Sum* row, uint column, const Pending* item) {
 #if QUANTIZED
   // The sum of (x - zx)(w - zw) is that of xw, less zw times that of x, less zx times that of
   // w - zw. The last is part of the bias.
-  typedef WIDE(uint) Wrapping;
-  Wrapping sum = REINTERPRET(uint, READ(bias, entry));
-#pragma unroll
-  for (int slice = 0; slice < SLICES; ++slice, row += TILE_ROWS * SUM_PITCH) {
-    sum += *(local const Wrapping*)(row + column);
-#if ROW_SUMS
-    sum -= REINTERPRET(uint, READ(zero_points, entry)) * as_uint(row[TILE_COLUMNS]);
-#endif
+  WIDE(uint) sum = REINTERPRET(uint, item->offset);
+  UNROLLED for (int slice = 0; slice < SLICES; ++slice, row += TILE_ROWS * SUM_PITCH) {
+    sum += *(local const WIDE(uint)*)(row + column);
+    if (ROW_SUMS) sum -= REINTERPRET(uint, item->zero_point) * as_uint(row[TILE_COLUMNS]);
   }
   return REINTERPRET(float, sum);
 #else
   Floats sum = *(local const Floats*)(row + column);
-#pragma unroll
-  for (int slice = 1; slice < SLICES; ++slice) {
+  UNROLLED for (int slice = 1; slice < SLICES; ++slice) {
     sum += *(local const Floats*)(row + slice * TILE_ROWS * SUM_PITCH + column);
   }
-  return fma(sum, READ(scale, entry), READ(bias, entry));
+  return BATCHED ? sum : fma(sum, item->factor, item->offset);
 #endif
 }
 
-// Finds a result's place in the output, where each position has a block of phases. One that is
-// cropped, or beyond the matrix, gets some other place, and false.
-INLINE bool output_place(PARAMETERS, Index row, Count column, Index group, Place* place) {
-  const Count phase = column / (Count)channels % (Count)(phases_x * phases_y);
-  *place = position_of(ARGUMENTS, min(row, (Index)rows - 1));
-  const Index x = first_x + place->at[X] * step_x + phase % (Count)phases_x;
-  const Index y = first_y + place->at[Y] * step_y + phase / (Count)phases_x;
-  const bool kept = (Count)x < (Count)size1 & (Count)y < (Count)size2;
-  place->at[C] = group * channels + column % (Count)channels;
-  place->at[X] = kept ? x : 0;
-  place->at[Y] = kept ? y : 0;
-  return kept & row < rows & column < columns;
-}
-
-INLINE void store_tile(PARAMETERS, Tile tile, local const Sum* table) {
-  for (uint first = thread_index(); first < TILE_ITEMS; first += BATCH * THREADS) {
-    Floats results[BATCH];
-    Place places[BATCH];
-    bool wanted[BATCH];
-#pragma unroll
-    for (int i = 0; i < BATCH; ++i) {
-      const uint item = first + i * THREADS;
-      const uint row = CHANNELS_LAST ? item / ROW_ITEMS : item % TILE_ROWS;
-      const uint column = (CHANNELS_LAST ? item % ROW_ITEMS : item / TILE_ROWS) * LANES;
-      const Place entry = {{min(tile.column + (Index)column, (Index)columns - LANES), tile.group}};
-      wanted[i] =
-          output_place(ARGUMENTS, tile.row + row, tile.column + column, tile.group, &places[i]);
-      results[i] = apply_stages(
-          ARGUMENTS, layer_result(ARGUMENTS, table + row * SUM_PITCH, column, entry), places[i]);
-    }
-#pragma unroll
-    for (int i = 0; i < BATCH; ++i) {
-      if (wanted[i]) STORE(output, places[i], results[i]);
-    }
+INLINE void store_batch(PARAMETERS, uint first, const Pending* batch) {
+  UNROLLED for (int i = 0; i < BATCH; ++i) {
+    if (!batch[i].wanted) continue;
+    local const Sum* row = (local const Sum*)work.memory + item_row(first + i) * SUM_PITCH;
+    const Floats result = layer_result(row, item_column(first + i), &batch[i]);
+    STORE(output, batch[i].place, apply_stages(ARGUMENTS, result, batch[i].operands));
   }
 }

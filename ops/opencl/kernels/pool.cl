@@ -4,7 +4,7 @@
 #include "stages.cl"
 #include "window.cl"
 
-KERNEL pool(PARAMETERS) {
+INLINE void pool(PARAMETERS) {
   CLAIM(place);
   const Floats nothing = AVERAGE ? 0.0f : -INFINITY;
   Floats result = nothing;

@@ -2,16 +2,15 @@
 
 #include "team.cl"
 
-KERNEL reduce(PARAMETERS) {
+INLINE void reduce(PARAMETERS) {
   const Place place = team_place(ARGUMENTS);
 #if MAXIMUM
-  local Floats shares[THREADS];
+  local Floats* shares = (local Floats*)work.memory;
   const Floats result = maximum_at(ARGUMENTS, shares, place);
 #else
-  local Total shares[THREADS];
+  local Total* shares = (local Total*)work.memory;
   Total share = 0;
-#pragma unroll 4
-  for (Index i = member(); i < span; i += MEMBERS) {
+  FOR_EACH_SHARE(i) {
     const Floats value = LOAD(input, element_of(ARGUMENTS, place, i));
 #if QUANTIZED
     share += CONVERT(long, value);
@@ -19,7 +18,7 @@ KERNEL reduce(PARAMETERS) {
     share += value;
 #endif
   }
-  const Floats result = CONVERT(float, team_sum(shares, share)) * scale;
+  const Floats result = CONVERT(float, OWN(team_sum)(shares, share)) * scale;
 #endif
-  if (member() == 0 && task() < tasks) finish(ARGUMENTS, result, place);
+  if (member() == 0 && task(work) < ALL_TEAMS) finish(ARGUMENTS, result, place);
 }

@@ -17,7 +17,7 @@ INLINE Floats between(Floats low, Floats high, float weight) {
 // As in ops/quantization.h.
 INLINE float blend_weight(float down, float across) { return rint(down * across * BLEND_UNIT); }
 
-KERNEL resize(PARAMETERS) {
+INLINE void resize(PARAMETERS) {
   CLAIM(place);
   Floats result = load_corner(ARGUMENTS, place, false, false);
 #if LINEAR

@@ -21,19 +21,18 @@ INLINE float result_of(PARAMETERS, Total share, Total total) {
 #endif
 }
 
-KERNEL softmax(PARAMETERS) {
-  local float peaks[THREADS];
-  local Total totals[THREADS];
+INLINE void softmax(PARAMETERS) {
+  local Total* totals = (local Total*)work.memory;
+  local float* peaks = (local float*)(totals + THREADS);
   const Place line = team_place(ARGUMENTS);
   const float peak = maximum_at(ARGUMENTS, peaks, line);
 
   Total total = 0;
-  for (Index i = member(); i < span; i += MEMBERS) {
-    total += share_of(ARGUMENTS, element_of(ARGUMENTS, line, i), peak);
-  }
-  total = team_sum(totals, total);
+  FOR_EACH_SHARE(i) { total += share_of(ARGUMENTS, element_of(ARGUMENTS, line, i), peak); }
+  total = OWN(team_sum)(totals, total);
 
-  for (Index i = member(); i < span && task() < tasks; i += MEMBERS) {
+  if (task(work) >= ALL_TEAMS) return;
+  FOR_EACH_SHARE(i) {
     const Place place = element_of(ARGUMENTS, line, i);
     finish(ARGUMENTS, result_of(ARGUMENTS, share_of(ARGUMENTS, place, peak), total), place);
   }

@@ -2,9 +2,9 @@
 
 #include "common.cl"
 
-INLINE Floats stage_clamp(Floats v, Floats low, Floats high) {
-  v = v < low ? low : v;
-  return v > high ? high : v;
+INLINE Floats stage_clamp(Floats v, float low, float high) {
+  v = larger(v, low);
+  return high == INFINITY ? v : smaller(v, high);
 }
 INLINE Floats stage_prelu(Floats v, Floats slope) { return v < 0.0f ? slope * v : v; }
 INLINE Floats stage_affine(Floats v, Floats slope, Floats offset) { return slope * v + offset; }
@@ -25,7 +25,7 @@ INLINE Floats stage_softplus(Floats v) { return fmax(v, 0.0f) + log1p(exp(-fabs(
 INLINE Floats stage_elu(Floats v, Floats slope) { return v < 0.0f ? slope * expm1(v) : v; }
 INLINE Floats stage_abs(Floats v) { return fabs(v); }
 INLINE Floats stage_square(Floats v) { return v * v; }
-INLINE Floats stage_round_to_f16(Floats v) { return from_f16(to_f16(v, 0), 0); }
+INLINE Floats stage_round_to_f16(Floats v) { return OWN(from_f16)(OWN(to_f16)(v, 0), 0); }
 
 // OpenCL lets a quotient be 2.5 units off, which would make floor(6 / 3) 1. One Newton step mends
 // it.
@@ -41,25 +41,21 @@ INLINE Floats stage_subtract(Floats v, Floats operand) { return v - operand; }
 INLINE Floats stage_subtract_from(Floats v, Floats operand) { return operand - v; }
 INLINE Floats stage_divide(Floats v, Floats operand) { return quotient(v, operand); }
 INLINE Floats stage_divide_into(Floats v, Floats operand) { return quotient(operand, v); }
-INLINE Floats stage_minimum(Floats v, Floats operand) {
-  return operand < v || operand != operand ? operand : v;
-}
-INLINE Floats stage_maximum(Floats v, Floats operand) {
-  return operand > v || operand != operand ? operand : v;
-}
+INLINE Floats stage_minimum(Floats v, Floats operand) { return smaller(v, operand); }
+INLINE Floats stage_maximum(Floats v, Floats operand) { return larger(v, operand); }
 INLINE Floats stage_weighted_add(Floats v, Floats operand, Floats slope, Floats offset) {
   return slope * v + offset * operand;
 }
 
 // Adding 0 turns the -0 of rounding into the 0 that a stored integer would give.
-INLINE Floats stage_rescale(Floats v, Floats slope, Floats low, Floats high) {
+INLINE Floats stage_rescale(Floats v, Floats slope, float low, float high) {
   return stage_clamp(rint(slope * v), low, high) + 0.0f;
 }
-INLINE Floats stage_quantize(Floats v, Floats slope, Floats low, Floats high) {
+INLINE Floats stage_quantize(Floats v, Floats slope, float low, float high) {
   v *= slope;
   return stage_rescale(v != v ? (Floats)0 : v, 1, low, high);
 }
-INLINE Floats stage_lookup(Floats v, global const float* table, Floats low, Floats high) {
+INLINE Floats stage_lookup(Floats v, global const float* table, float low, float high) {
   const Ints index = CONVERT(int, clamp(v, low, high) - low);
 #define ENTRY(i) table[i]
   return EACH_LANE(float, ENTRY, index);
@@ -72,8 +68,8 @@ INLINE Floats stage_add_to_sums(Floats v, Ints addend) {
 INLINE Floats stage_sums_to_float(Floats v) { return CONVERT(float, REINTERPRET(int, v)); }
 
 // Multiplier::apply. Rounding the magnitude sends ties away from zero.
-INLINE Floats stage_fixed_point_scale(Floats v, Ints multiplier, Ints exponent, Floats low,
-                                      Floats high) {
+INLINE Floats stage_fixed_point_scale(Floats v, Ints multiplier, Ints exponent, float low,
+                                      float high) {
   const Longs left = CONVERT(long, max(exponent, 0));
   const Longs right = CONVERT(long, max(-exponent, 0));
   const Longs shifted = CONVERT(long, SATURATE(int, CONVERT(long, REINTERPRET(int, v)) << left));
@@ -83,16 +79,32 @@ INLINE Floats stage_fixed_point_scale(Floats v, Ints multiplier, Ints exponent, 
 }
 
 INLINE Floats stage_integer_scale(Floats v, Ints multiplier, Ints exponent, long addend,
-                                  long zero_point, Floats low, Floats high) {
+                                  long zero_point, float low, float high) {
   const Longs product = (CONVERT(long, REINTERPRET(int, v)) + addend) * CONVERT(long, multiplier);
   return stage_clamp(CONVERT(float, (product >> CONVERT(long, exponent)) - zero_point), low, high);
 }
 
-INLINE Floats apply_stages(PARAMETERS, Floats v, Place place) {
+// What the stages read for one place. A kernel can ask for it long before it is needed.
+#define OPERAND_FIELD(t) STORED(t) t;
+#define READ_OPERAND(t) operands.t = READ(t, place);
+typedef struct {
+  FOR_EACH_OPERAND(OPERAND_FIELD)
+  char never_empty;
+} Operands;
+
+INLINE Operands read_operands(PARAMETERS, Place place) {
+  Operands operands;
+  FOR_EACH_OPERAND(READ_OPERAND)
+  return operands;
+}
+
+INLINE Floats apply_stages(PARAMETERS, Floats v, Operands operands) {
   STAGES
   return v;
 }
 
+#ifdef output_TYPE
 INLINE void finish(PARAMETERS, Floats v, Place place) {
-  STORE(output, place, apply_stages(ARGUMENTS, v, place));
+  STORE(output, place, apply_stages(ARGUMENTS, v, read_operands(ARGUMENTS, place)));
 }
+#endif

@@ -1,9 +1,11 @@
 // For kernels that combine many elements into each result. A work-group has TEAMS teams, each with
-// one place among SIZES, and a team's members share out the `span` elements of a box of SPANS.
+// one place among SIZES, and a team's members share out the `span` items of a box of SPANS. A
+// thread's lanes are neighbouring places or, with SPAN_LANES, neighbours in the box.
 
 #include "stages.cl"
 
 #define MEMBERS (THREADS / TEAMS)
+#define ALL_TEAMS ((Index)covered_count(ARGUMENTS, LANES / SPAN_LANES))
 
 // Quantised totals are integers, so that no order of adding rounds them.
 #if QUANTIZED
@@ -12,32 +14,44 @@ typedef Longs Total;
 typedef Floats Total;
 #endif
 
-INLINE int member() { return thread_index() / TEAMS; }
-INLINE Index task() { return group_index() * TEAMS + thread_index() % TEAMS; }
+// Neighbouring threads read neighbouring elements.
+INLINE int member() { return SPANS_INNERMOST ? thread_index() % MEMBERS : thread_index() / TEAMS; }
+INLINE int team() { return SPANS_INNERMOST ? thread_index() / MEMBERS : thread_index() % TEAMS; }
+INLINE Index task(Work work) { return work.index * TEAMS + team(); }
+
+#define FOR_EACH_SHARE(i)                                                       \
+  _Pragma("unroll 8") for (Index turn = 0, i = member(); turn * MEMBERS < span; \
+                           ++turn, i += MEMBERS) if (i < span)
 
 // A spare team must meet the barriers too, so it repeats the last task.
-INLINE Place team_place(PARAMETERS) { return unravel(min(task(), (Index)tasks - 1), SIZES, LANES); }
-
-INLINE Place element_of(PARAMETERS, Place place, Index index) {
-  const Place within = unravel(index, SPANS, 1);
-#pragma unroll
-  for (int axis = 0; axis < RANK; ++axis) place.at[axis] += within.at[axis];
+INLINE Place team_place(PARAMETERS) {
+  const Place place = covered_place(ARGUMENTS, min(task(work), ALL_TEAMS - 1), LANES / SPAN_LANES);
+  await_inputs(work);
   return place;
 }
 
-// Gives each member the combination of all their shares.
-#define TEAM_FUNCTION(name, Type, combine)                               \
-  INLINE Type name(local Type* shares, Type share) {                     \
-    const int thread = thread_index();                                   \
-    shares[thread] = share;                                              \
-    for (int step = THREADS / 2; step >= TEAMS; step /= 2) {             \
-      barrier(CLK_LOCAL_MEM_FENCE);                                      \
-      if (thread < step) {                                               \
-        shares[thread] = combine(shares[thread], shares[thread + step]); \
-      }                                                                  \
-    }                                                                    \
-    barrier(CLK_LOCAL_MEM_FENCE);                                        \
-    return shares[thread % TEAMS];                                       \
+INLINE Place element_of(PARAMETERS, Place place, Index index) {
+  const Place within = unravel(index, SPANS, SPAN_LANES);
+  UNROLLED for (int axis = 0; axis < RANK; ++axis) place.at[axis] += within.at[axis];
+  return place;
+}
+
+// Gives each member the combination of all their shares. Eight become one between barriers.
+#define TEAM_FUNCTION(name, Type, combine)                            \
+  INLINE Type OWN(name)(local Type * shares, Type share) {            \
+    const int own = member() * TEAMS + team();                        \
+    shares[own] = share;                                              \
+    UNROLLED for (int left = MEMBERS; left > 1; left /= 8) {          \
+      const int step = max(left / 8, 1) * TEAMS;                      \
+      sync_group();                                                   \
+      if (own >= step) continue;                                      \
+      UNROLLED for (int i = 1; i < 8; ++i) {                          \
+        if (i < left) share = combine(share, shares[own + i * step]); \
+      }                                                               \
+      shares[own] = share;                                            \
+    }                                                                 \
+    sync_group();                                                     \
+    return shares[team()];                                            \
   }
 #define PLUS(a, b) ((a) + (b))
 TEAM_FUNCTION(team_sum, Total, PLUS)
@@ -45,8 +59,6 @@ TEAM_FUNCTION(team_maximum, Floats, larger)
 
 INLINE Floats maximum_at(PARAMETERS, local Floats* shares, Place place) {
   Floats share = -INFINITY;
-  for (Index i = member(); i < span; i += MEMBERS) {
-    share = larger(share, LOAD(input, element_of(ARGUMENTS, place, i)));
-  }
-  return team_maximum(shares, share);
+  FOR_EACH_SHARE(i) share = larger(share, LOAD(input, element_of(ARGUMENTS, place, i)));
+  return OWN(team_maximum)(shares, share);
 }

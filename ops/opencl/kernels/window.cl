@@ -1,5 +1,7 @@
 // Where the taps of a convolution's or a pool's window lie. The numbers are those of graph::Axis.
 
+#include "common.cl"
+
 // Where the sizes are compiled in, a window up to 7 by 7 has no loop left.
 #if NVIDIA
 #define FOR_EACH_TAP(tap, count) _Pragma("unroll 7") for (Index tap = 0; tap < count; ++tap)
@@ -19,10 +21,12 @@ INLINE bool is_inside(PARAMETERS, Index x, Index y) {
 }
 
 // The load does not wait for the test, so that the loads of a whole window are under way together.
+// In a band, though, no other pixel is sure to be there to read.
 INLINE Floats load_tap(PARAMETERS, Place place, Index kx, Index ky, Floats padding) {
   const Index x = tap_x(ARGUMENTS, place.at[X], kx);
   const Index y = tap_y(ARGUMENTS, place.at[Y], ky);
   const bool inside = is_inside(ARGUMENTS, x, y);
+  if (BANDED && !inside) return padding;
   place.at[X] = inside ? x : 0;
   place.at[Y] = inside ? y : 0;
   const Floats value = LOAD(input, place);

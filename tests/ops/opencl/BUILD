@@ -16,6 +16,9 @@ load("//tests:test.bzl", "inlay_test")
         ],
     )
     for name in [
+        "bands_test",
+        "encoders_test",
+        "fusion_test",
         "operators_test",
         "sessions_test",
     ]

@@ -31,8 +31,8 @@ std::vector<uint32_t> seeds(uint32_t count) {
 }
 
 void check_on_device(const Network& net, PlanOptions options) {
-  const float tolerance =
-      options.precision == Precision::f32 ? tolerance_for(net.graph) : kF16Tolerance;
+  float tolerance = options.precision == Precision::f32 ? tolerance_for(net.graph) : kF16Tolerance;
+  if (options.precision == Precision::bf16) tolerance *= 8;  // It has three bits fewer.
   if (tolerance == 0) check_against_reference(net);
   const std::vector<Floats> expected = run(net, {.backend = Backend::reference});
   for (const bool portable : {true, false}) {

@@ -89,7 +89,7 @@ TEST_CASE("wide layers, in every precision, which take each kind of tile") {
     INFO("seed ", seed);
     Network net(seed);
     const Pretence device;
-    device.properties.compute_units = net.one_of({1, 16, 132});
+    device.properties.compute_units = net.one_of({2, 16, 132});
     const int64_t side = net.one_of({1, 7, 14, 40});
     const int64_t inputs = side > 14 ? net.one_of({12, 32, 56}) : net.one_of({64, 96, 256});
     const int64_t filters = net.one_of({12, 32, 64, 200});
@@ -98,7 +98,7 @@ TEST_CASE("wide layers, in every precision, which take each kind of tile") {
     const graph::Conv conv = {{.padding = graph::Window::Padding::same_upper}};
     net.output(add_linear(net, conv, net.input({net.one_of({1, 2}), inputs, side, side}, dtype),
                           {filters, inputs, kernel, kernel}, filters, 0));
-    check_on_device(net, on_device(static_cast<Precision>(seed % 2 == 0 ? seed / 2 % 3 : 0)));
+    check_on_device(net, on_device(static_cast<Precision>(seed % 2 == 0 ? seed / 2 % 4 : 0)));
   }
 }
 

@@ -108,9 +108,9 @@ TEST_CASE("a network stays on the device, between one upload and one download") 
 TEST_CASE("an operator with no kernel runs on the CPU, unless that is forbidden") {
   Network net;
   ValueId y = net.unary(graph::Unary::Kind::relu, net.input({4, 8}));
-  y = net.add(graph::Gather{0}, {y, net.integers({3, 0})});
+  y = net.add(graph::RunningSum{}, {y});
   net.output(net.unary(graph::Unary::Kind::relu, y));
-  check_error(ErrorCode::unsupported, {"gather1", "fallback is forbidden"},
+  check_error(ErrorCode::unsupported, {"running_sum1", "fallback is forbidden"},
               [&] { plan_of(net, on_device()); });
 
   PlanOptions options = on_device();
