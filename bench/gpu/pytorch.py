@@ -5,12 +5,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import onnx
 import torch
 from torch._inductor import config as inductor
 
 from bench.gpu.timing import COMPILED, CUDA_GRAPH, EAGER, TIMED_RUNS, WARMUP_RUNS, Timing
-from bench.gpu.translation import to_module
 from bench.tensors import Tensor
 
 
@@ -18,11 +16,11 @@ def versions() -> str:
     return f"PyTorch {torch.__version__}, cuDNN {torch.backends.cudnn.version()}"
 
 
-def measure(model: onnx.ModelProto, x: Tensor) -> dict[str, Timing]:
+def measure(module: Any, x: Tensor) -> dict[str, Timing]:
     torch.backends.cudnn.benchmark = True
     inductor.compile_threads = 1  # Or its workers would be starting up during the timing.
     torch.compiler.reset()
-    module = to_module(model).to("cuda", torch.half, memory_format=torch.channels_last)
+    module = module.to("cuda", torch.half, memory_format=torch.channels_last)
     host = torch.from_numpy(x)
     resident = host.to("cuda", torch.half, memory_format=torch.channels_last)
     with torch.no_grad():
