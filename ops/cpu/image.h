@@ -55,13 +55,6 @@ struct Run {
   std::byte* data;
   int64_t pixel_stride;
   int64_t channel_stride;
-
-  Run from(int64_t pixel, int64_t channel) const {
-    return {data + pixel * pixel_stride + channel * channel_stride, pixel_stride, channel_stride};
-  }
-
-  // With its pixels as channels, and its channels as pixels.
-  Run swapped() const { return {data, channel_stride, pixel_stride}; }
 };
 
 // Filling tables of pointers is a tenth of a narrow layer's time, so it is unrolled.

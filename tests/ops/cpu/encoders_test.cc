@@ -235,6 +235,23 @@ TEST_CASE("slices, expansions and reshapes are views or copies") {
   });
 }
 
+TEST_CASE("slices and reflections of a picture run in bands") {
+  for_each_seed(40, [](Network& net, DType /*any*/) {
+    const ValueId x = net.conv(net.input({1, 3, 14, 11}), 12, 3);
+    const int64_t axis = net.between(1, 3);
+    const int64_t step = net.one_of({-1, 1, 1, 2});
+    const int64_t start = step < 0 ? -1 : net.between(0, 4);
+    const ValueId part =
+        net.add(graph::Slice{}, {x, net.integers({start}), net.integers({99 * step}),
+                                 net.integers({axis}), net.integers({step})});
+    const ValueId padded = net.add(graph::Pad{graph::Pad::Mode::reflect},
+                                   {net.conv(part, 8, 3), net.integers({0, 0, 2, 1, 0, 0, 1, 2})});
+    net.output(net.conv(padded, 4, 3));
+    check_against_reference(net,
+                            {.bands = {Banding::always, net.between(1, 4), net.one_of({0, 5})}});
+  });
+}
+
 TEST_CASE("heads are cut from one product, and joined again, without a copy") {
   Network net;
   const ValueId maps = net.conv(net.input({1, 3, 4, 5}), 48, 3);
