@@ -105,7 +105,7 @@ Proposal propose_copy(const TensorType& type, const Order& from, const Order& to
       .bands = bands_for(axes, sizes.size()),
   };
   share_out(proposal, {threads});
-  proposal.kernel = [axes, batch, height = axes.height(sizes),
+  proposal.kernel = [axes = axes, batch = batch, height = axes.height(sizes),
                      rows = axes.whole(sizes).rows.size()](const Call& call) {
     for_each_image(call.box, rows, [&](int64_t entry, const Box& box) {
       const Image input = batch.image(call.inputs[0], axes, entry);

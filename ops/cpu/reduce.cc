@@ -27,7 +27,16 @@ constexpr int64_t kMaxTaps = 16 << 10;
 constexpr int64_t kChunkTaps = 2 << 10;
 
 constexpr double kReadCycles = 0.25;  // For each float.
+constexpr double kTapCycles = 1;      // To point at a pixel.
 constexpr double kRunCycles = 10;     // To fold the lanes of a run.
+
+// What these axes are called once the others are gone.
+Order renumbered(Order axes, const Order& removed) {
+  for (int64_t& axis : axes) {
+    axis -= std::ranges::count_if(removed, [&](int64_t other) { return other < axis; });
+  }
+  return axes;
+}
 
 struct Reduction {
   const Kernels* kernels;
@@ -133,15 +142,9 @@ Answer propose_reduce(const Kernels& kernels, const Request& request) {
   const Batch taps(sizes, tap_axes);
   if (taps.count() > kMaxTaps) return Decline{fmt::format("a result has over {} taps", kMaxTaps)};
 
-  const auto in_output = [&](Order axes) {
-    for (int64_t& axis : axes) {
-      if (!op.keep_axes)
-        axis -= std::ranges::count_if(reduced, [&](int64_t r) { return r < axis; });
-    }
-    return axes;
-  };
-  const Epilogue epilogue(
-      request, {in_output(op.keep_axes ? order : kept), Axes::innermost(in_output(outputs))});
+  const Order output_order = op.keep_axes ? order : renumbered(kept, reduced);
+  const Order output_axes = op.keep_axes ? outputs : renumbered(outputs, reduced);
+  const Epilogue epilogue(request, {output_order, Axes::innermost(output_axes)});
   Proposal proposal = epilogue.propose(kernels, {node.inputs[0], order});
   const int64_t results = element_count(request.graph.sizes(node.output));
   const int64_t summands = element_count(sizes) / results;
@@ -157,9 +160,11 @@ Answer propose_reduce(const Kernels& kernels, const Request& request) {
     reduction.table = scratch.reserve<std::byte*>(taps.count() * reduction.chunk_pixels());
 
   proposal.reason = folds ? "vectors run along a reduced axis" : "vectors run along a kept axis";
+  const double tap_cycles = folds
+                                ? kRunCycles * static_cast<double>(results)
+                                : kTapCycles * static_cast<double>(proposal.tiling.whole.pixels());
   proposal.cycles += kReadCycles * static_cast<double>(element_count(sizes)) +
-                     (folds ? kRunCycles : 1) * static_cast<double>(results * taps.count()) /
-                         static_cast<double>(folds ? 1 : proposal.tiling.whole.channels.size());
+                     tap_cycles * static_cast<double>(taps.count());
   proposal.scratch_bytes = scratch.bytes();
   share_out(proposal, {request.threads});
   proposal.kernel = [=](const Call& call) {

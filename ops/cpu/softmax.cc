@@ -95,7 +95,8 @@ Answer propose_softmax(const Kernels& kernels, const Request& request) {
           for (int64_t p = 0; p < chunk.pixels(); ++p) {
             look_up_softmax(*table, std::span(values.in(call.scratch) + p * channels, channels));
           }
-          return pass_through(kernels, tile, {}, sink, chunk);
+          pass_through(kernels, tile, {}, sink, chunk);
+          return;
         }
         PixelFloats weights = exponentiate(kernels, input, element, tile, sink.height, chunk);
         for (float& weight : std::span(weights).first(chunk.pixels())) weight = 1 / weight;

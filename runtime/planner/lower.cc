@@ -103,11 +103,12 @@ class Lowering {
     const bool copies = !ops::same_layout(graph_.sizes(input), order_of(input), plan.operand);
     TensorId parent = holdings_.as(input, plan.operand,
                                    copies ? machine_.main().memory : holdings_.memory_of(input));
+    if (holdings_.has_gaps(parent) && plan.region) {
+      plan.region->parent = parent;
+      add_view(node, plan.result, parent, *plan.region);
+      return;
+    }
     if (holdings_.has_gaps(parent)) {
-      if (plan.region) {
-        plan.region->parent = parent;
-        return add_view(node, plan.result, parent, *plan.region);
-      }
       parent = holdings_.compact(report(node, "copy", "the operand has gaps"), input, parent);
     }
     if (const auto* overlay = std::get_if<Overlay>(&holdings_[parent].home)) {
@@ -129,7 +130,8 @@ class Lowering {
     const TensorId parent = holdings_.as(input, order_of(input), holdings_.memory_of(input));
     selection.region.parent = parent;
     if (is_readable(selection, graph_.sizes(node.output), holdings_[parent])) {
-      return add_view(node, selection.order, parent, selection.region);
+      add_view(node, selection.order, parent, selection.region);
+      return;
     }
     const TensorId view =
         holdings_.add_view(node.output, selection.order, parent, selection.region);

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <limits>
+#include <numbers>
 #include <string>
 
 #include "graph/passes/passes.h"
@@ -36,7 +37,7 @@ struct Network : Sketch {
 };
 
 TEST_CASE_FIXTURE(Network, "GELU") {
-  const ValueId gate = add(apply(erf, divide(x, number(1.4142135))), number(1));
+  const ValueId gate = add(apply(erf, divide(x, number(std::numbers::sqrt2))), number(1));
   check(times(multiply(x, gate), 0.5), "gelu");
   check(multiply(gate, times(x, 0.5)), "gelu");
   check(multiply(x, divide(gate, number(2))), "gelu");

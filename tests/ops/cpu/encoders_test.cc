@@ -200,34 +200,40 @@ TEST_CASE("softmax, elementwise work and copies with up to seven axes") {
   });
 }
 
+// A random Slice, Gather, Expand or reshape along one axis.
+ValueId rearranged(Network& net, ValueId x) {
+  Sizes sizes = net.graph.sizes(x);
+  const int64_t axis = net.between(0, std::ssize(sizes) - 1);
+  const int64_t size = sizes[axis];
+  const int64_t choice = net.between(0, 4);
+  if (choice == 0) {
+    const int64_t step = net.one_of({-2, -1, 1, 2, 3});
+    return net.add(graph::Slice{}, {x, net.integers({net.between(0, size - 1)}),
+                                    net.integers({step > 0 ? size : -size - 1}),
+                                    net.integers({axis}), net.integers({step})});
+  }
+  if (choice == 1) {
+    const graph::Constant index = graph::Constant::of({}, Sizes{net.between(-size, size - 1)});
+    return net.add(graph::Gather{axis}, {x, net.graph.add_constant("index", index)});
+  }
+  if (choice == 2) {
+    std::ranges::replace(sizes, 1, 3);
+    return net.add(graph::Expand{}, {x, net.integers(joined({net.between(1, 2)}, sizes))});
+  }
+  sizes[axis] = -1;
+  if (choice == 3 || axis == 0) {
+    sizes.insert(sizes.begin() + axis, size % 2 == 0 ? 2 : 1);  // The axis is split.
+  } else {
+    sizes.erase(sizes.begin() + axis - 1);  // It joins the one before.
+  }
+  return net.add(graph::Reshape{}, {x, net.integers(sizes)});
+}
+
 TEST_CASE("slices, expansions and reshapes are views or copies") {
   for_each_seed(400, [](Network& net, DType dtype) {
     ValueId x = scattered(net, random_sizes(net, 4), dtype);
-    for (int i = 0; i < 4; ++i) {
-      Sizes sizes = net.graph.sizes(x);
-      if (sizes.empty()) break;
-      const int64_t axis = net.between(0, std::ssize(sizes) - 1);
-      const int64_t size = sizes[axis];
-      if (const int64_t choice = net.between(0, 4); choice == 0) {
-        const int64_t step = net.one_of({-2, -1, 1, 2, 3});
-        x = net.add(graph::Slice{}, {x, net.integers({net.between(0, size - 1)}),
-                                     net.integers({step > 0 ? size : -size - 1}),
-                                     net.integers({axis}), net.integers({step})});
-      } else if (choice == 1) {
-        const Sizes index = {net.between(-size, size - 1)};
-        x = net.add(graph::Gather{axis},
-                    {x, net.graph.add_constant("index", graph::Constant::of({}, index))});
-      } else if (choice == 2) {
-        std::ranges::replace(sizes, 1, 3);
-        x = net.add(graph::Expand{}, {x, net.integers(joined({net.between(1, 2)}, sizes))});
-      } else {
-        // Splits an axis, or joins it to the one before.
-        const bool splits = choice == 3 || axis == 0;
-        sizes[axis] = -1;
-        if (splits) sizes.insert(sizes.begin() + axis, size % 2 == 0 ? 2 : 1);
-        if (!splits) sizes.erase(sizes.begin() + axis - 1);
-        x = net.add(graph::Reshape{}, {x, net.integers(sizes)});
-      }
+    for (int i = 0; i < 4 && !net.graph.sizes(x).empty(); ++i) {
+      x = rearranged(net, x);
       if (net.chance(0.2)) net.output(x);
     }
     net.output(net.unary(UnaryKind::leaky_relu, x));
@@ -301,7 +307,10 @@ TEST_CASE("padding that repeats the input") {
 
 TEST_CASE("the stages' functions hold from the least numbers to the greatest") {
   Floats x = {0, kInfinity, kNan, 1e30F, -1e30F, 88.7F, 89, -104, 1e-40F};
-  for (float size = 1e-6F; size < 100; size *= 1.02F) x.insert(x.end(), {size, -size});
+  for (int step = -700; step < 230; ++step) {  // From a millionth to a hundred.
+    const auto size = static_cast<float>(std::pow(1.02, step));
+    x.insert(x.end(), {size, -size});
+  }
 
   using enum UnaryKind;
   for (const UnaryKind kind : {gelu, gelu_tanh, erf, exp, log, softplus, elu, abs}) {
