@@ -26,7 +26,7 @@ constexpr double kImbalance = 0.04;
 constexpr double kMinSharedCycles = 6000;
 
 // Bands cost a little in ways that are not modelled, such as short tiles at the ends of rows.
-constexpr double kDoubt = 1.015;
+constexpr double kDoubt = 1.05;
 
 // With fewer pixels, or tiles of them, than this, a thread would wait for large weights.
 constexpr double kMinTilesEach = 16;
