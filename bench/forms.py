@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from bench.engines import INLAY, LITE_RT, ONNX_RUNTIME, OPEN_VINO, QDQ_IN_F32
+from bench.conversions import to_mnn, to_ncnn
+from bench.engines import INLAY, LITE_RT, MNN, NCNN, ONNX_RUNTIME, OPEN_VINO, QDQ_IN_F32
 from bench.engines.engine import Engine
 from bench.floor import direct_flops, direct_flops_of_tflite
 from bench.suite import Model
@@ -51,6 +52,10 @@ def write_forms(model: Model, data: Path, folder: Path) -> Entry:
         theirs = Form(stem.with_suffix(".u8.onnx"), input_file)
         onnx.save(with_unsigned_activations(fixed), theirs.model)
     forms: dict[Engine, Form] = {INLAY: ours, ONNX_RUNTIME: theirs, OPEN_VINO: theirs}
+    if not model.is_int8():  # ncnn and MNN are timed in f32 only.
+        to_ncnn(ours.model, model.shape)
+        to_mnn(ours.model)
+        forms |= {NCNN: ours, MNN: ours}
     if model.is_built():
         form = Form(stem.with_suffix(".tflite"), stem.with_suffix(".nhwc.npy"), transposed=True)
         form.model.write_bytes(to_tflite(fixed))

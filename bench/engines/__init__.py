@@ -8,7 +8,9 @@ INLAY = Inlay()
 ONNX_RUNTIME = Peer("ONNX Runtime", "bench.engines.onnx_runtime")
 OPEN_VINO = Peer("OpenVINO", "bench.engines.open_vino")
 LITE_RT = Peer("LiteRT", "bench.engines.lite_rt")
-PEERS = [ONNX_RUNTIME, OPEN_VINO, LITE_RT]
+NCNN = Peer("ncnn", "bench.engines.ncnn")
+MNN = Peer("MNN", "bench.engines.mnn")
+PEERS = [ONNX_RUNTIME, OPEN_VINO, LITE_RT, NCNN, MNN]
 ENGINES: list[Engine] = [INLAY, *PEERS]
 
 # It is not timed. It says what an int8 model's output should be.

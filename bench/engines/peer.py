@@ -2,7 +2,9 @@
 
 import importlib
 import multiprocessing
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -74,8 +76,13 @@ class Peer:
 
 
 def _in_fresh_process[Result](work: Callable[[Job], Result], job: Job) -> Result:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _keep_off_report) as process:
         return process.submit(work, job).result()
+
+
+def _keep_off_report() -> None:
+    """Some peers print as they load, and the report goes to standard output."""
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
 
 def _ms_since(start: float) -> float:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.engines import ENGINES, INLAY, LITE_RT
+from bench.engines import ENGINES, INLAY, LITE_RT, MNN, NCNN
 from bench.engines.engine import Job, Measurement
 from bench.floor import direct_flops
 from bench.forms import write_forms
@@ -18,7 +18,7 @@ def result(model, *medians):
     """From each engine's median in each round, or None if it cannot run the model."""
     rounds = {
         engine.name: [Measurement(ms - 1, ms, 30, rss_growth_bytes=5 << 20) for ms in times]
-        for engine, times in zip(ENGINES, medians, strict=True)
+        for engine, times in zip(ENGINES, medians, strict=False)
         if times
     }
     return Result(model, threads=1, flops=800_000_000, peak_gflops=100, rounds=rounds)
@@ -67,14 +67,15 @@ def test_report_flags_a_damaged_int8_output():
 @pytest.mark.parametrize(
     ("name", "tolerance"), [("dcgan", TOLERANCE), ("mobilenet_v2_int8", INT8_TOLERANCE)]
 )
-def test_litert_is_given_the_same_network(data, tmp_path, name, tolerance):
+def test_peers_with_formats_of_their_own_are_given_the_same_network(data, tmp_path, name, tolerance):
     entry = write_forms(SUITE[name], data, tmp_path)
 
     def output(engine, form):
         return form.in_model_layout(engine.infer(Job(form.model, [form.input], 1, 0, 0)))
 
     expected = output(entry.oracle, entry.forms[INLAY])
-    assert relative_error(output(LITE_RT, entry.forms[LITE_RT]), expected) <= tolerance
+    for peer in [LITE_RT] if SUITE[name].is_int8() else [LITE_RT, NCNN, MNN]:
+        assert relative_error(output(peer, entry.forms[peer]), expected) <= tolerance
 
 
 def test_report_uses_each_engines_best_round():
