@@ -65,7 +65,11 @@ Graph fold_scales_into_windows(Graph graph);
 // Folds a Pad of the spatial axes with real zeros into the Conv after it.
 Graph fold_padding(Graph graph);
 
-// The five passes above, which make a specialised graph cheaper to run.
+// Moves a pointwise Conv that adds no channels in front of the Resize that enlarges its input,
+// where it has fewer pixels to compute. Shapes must be known.
+Graph enlarge_late(Graph graph);
+
+// The passes above, which make a specialised graph cheaper to run.
 Graph simplify(Graph graph);
 
 // As much of that as needs no sizes, and can hide nothing from the rest. Done once for a model, it

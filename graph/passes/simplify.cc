@@ -15,7 +15,7 @@ Graph simplify(Graph graph) {
   graph = recognize_global_pools(std::move(graph));
   graph = factor_shortcuts(std::move(graph));
   graph = fold_padding(std::move(graph));
-  return fold_scales(std::move(graph));
+  return enlarge_late(fold_scales(std::move(graph)));
 }
 
 }  // namespace inlay::graph

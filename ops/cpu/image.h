@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -57,11 +58,16 @@ struct Run {
   int64_t channel_stride;
 };
 
-// Filling tables of pointers is a tenth of a narrow layer's time, so it is unrolled.
+// Filling tables of pointers is a tenth of a narrow layer's time, so it goes two at a time.
 template <class Pointer>
 void point_along(Run run, int64_t pixels, Pointer* table) {
+  using Pair = intptr_t __attribute__((vector_size(2 * sizeof(intptr_t))));
+  Pair pair = Pair{0, run.pixel_stride} + reinterpret_cast<intptr_t>(run.data);
 #pragma GCC unroll 4
-  for (int64_t i = 0; i < pixels; ++i) table[i] = run.data + i * run.pixel_stride;
+  for (int64_t i = 0; i + 1 < pixels; i += 2, pair += 2 * run.pixel_stride) {
+    std::memcpy(static_cast<void*>(table + i), &pair, sizeof(pair));
+  }
+  if (pixels % 2 == 1) table[pixels - 1] = run.data + (pixels - 1) * run.pixel_stride;
 }
 
 void copy_pixels(Run from, Run to, int64_t pixels, int64_t channels, DType dtype);

@@ -72,6 +72,21 @@ TEST_CASE_FIXTURE(Network, "a small gate is factored out of a shortcut") {
   check(add(x, shared), "reduce_mean multiply add");
 }
 
+TEST_CASE_FIXTURE(Network, "a pointwise convolution goes in front of an enlargement") {
+  const auto pointwise = [&](ValueId input, int64_t filters, const Window& window = {}) {
+    return node(Conv{window}, {input, random({filters, 4, 1, 1}), random({filters})});
+  };
+  const auto scaled = [&](float factor) {
+    return node(Resize{Resize::Mode::linear}, {x, fixed(floats({4}, {1, 1, factor, factor}))});
+  };
+  check(pointwise(scaled(2), 3), "conv resize");
+  check(pointwise(node(Resize{}, {x, kAbsent, fixed(list({sizes(x)[0], 4, 9, 11}))}), 2),
+        "conv resize");
+  check(pointwise(scaled(2), 5), "resize conv");
+  check(pointwise(scaled(0.5F), 3), "resize conv");
+  check(pointwise(scaled(2), 3, {.pads_begin = {1, 0}}), "resize conv");
+}
+
 TEST_CASE_FIXTURE(Network, "scales and shifts fold into the layer before") {
   check(add(multiply(random({1}), conv(x)), random({1})), "conv");
   check(batch_norm(conv(x)), "conv");
