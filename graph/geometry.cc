@@ -177,18 +177,22 @@ Geometry geometry_of(const Graph& graph, const Node& node) {
   return resolve(std::get<Deconv>(node.op), input, kernel);
 }
 
-std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis) {
-  const auto& resize = std::get<Resize>(node.op);
-  const Stretch stretch = stretch_of(graph, node, axis);
-  std::vector<Sample> samples(static_cast<size_t>(stretch.output));
-  for (size_t i = 0; i < samples.size(); ++i) {
-    double source = stretch.source_of(static_cast<double>(i), resize.coordinates);
+Sampling resize_sampling(const Graph& graph, const Node& node, size_t axis) {
+  return [resize = std::get<Resize>(node.op),
+          stretch = stretch_of(graph, node, axis)](int64_t output) {
+    double source = stretch.source_of(static_cast<double>(output), resize.coordinates);
     if (resize.mode == Resize::Mode::nearest) source = round_to_pixel(source, resize.rounding);
     source = std::clamp(source, 0.0, stretch.input - 1);
     const auto low = static_cast<int64_t>(source);
     const auto weight = static_cast<float>(source - std::floor(source));
-    samples[i] = {.low = low, .high = weight > 0 ? low + 1 : low, .weight = weight};
-  }
+    return Sample{.low = low, .high = weight > 0 ? low + 1 : low, .weight = weight};
+  };
+}
+
+std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis) {
+  const Sampling sampling = resize_sampling(graph, node, axis);
+  std::vector<Sample> samples(graph.sizes(node.output)[axis]);
+  for (int64_t i = 0; i < std::ssize(samples); ++i) samples[i] = sampling(i);
   return samples;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "graph/graph.h"
@@ -55,6 +56,10 @@ struct Sample {
 // A sample for each output position along `axis` of a Resize node that has two taps, and whose
 // shapes are known. An empty output needs none.
 std::vector<Sample> resize_samples(const Graph& graph, const Node& node, size_t axis);
+
+// The same, a position at a time.
+using Sampling = std::function<Sample(int64_t output)>;
+Sampling resize_sampling(const Graph& graph, const Node& node, size_t axis);
 
 // The same for any Resize: an output position is a weighted sum of taps. Outside a region it has
 // none.

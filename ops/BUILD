@@ -45,8 +45,14 @@ cc_library(
 
 cc_library(
     name = "sources",
-    srcs = ["sources.cc"],
-    hdrs = ["sources.h"],
+    srcs = [
+        "shuffle.cc",
+        "sources.cc",
+    ],
+    hdrs = [
+        "shuffle.h",
+        "sources.h",
+    ],
     deps = ["//graph"],
 )
 

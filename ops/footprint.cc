@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "graph/geometry.h"
 #include "ops/lattice.h"
+#include "ops/shuffle.h"
 #include "ops/sources.h"
 
 namespace inlay::ops {
@@ -30,41 +30,63 @@ Reach scattering(const graph::Axis& axis) {
   };
 }
 
-// From what each output reads. A reflection turns back, so the list is first made to rise.
-Reach listed(std::vector<Range> reads) {
-  for (size_t i = 1; i < reads.size(); ++i) {
-    reads[i].end = std::max(reads[i].end, reads[i - 1].end);
-    reads.rbegin()[i].begin = std::min(reads.rbegin()[i].begin, reads.rbegin()[i - 1].begin);
-  }
-  return [reads = std::move(reads)](Range outputs) {
-    return Range{reads[outputs.begin].begin, reads[outputs.end - 1].end};
+Reach everything(int64_t inputs) {
+  return [inputs](Range /*outputs*/) { return Range{0, inputs}; };
+}
+
+// For samples that never fall within `rising`. The outputs before that read no more than up to
+// `turns.end`, and those after it from `turns.begin`.
+Reach sampling(graph::Sampling sample, Range rising, Range turns) {
+  return [=, sample = std::move(sample)](Range outputs) {
+    const auto at = [&](int64_t output) {
+      return sample(std::clamp(output, rising.begin, rising.end - 1));
+    };
+    return Range{std::min(at(outputs.begin).low, turns.begin),
+                 std::max(at(outputs.end - 1).high + 1, turns.end)};
   };
 }
 
-Reach sampling(const std::vector<graph::Sample>& samples) {
-  std::vector<Range> reads(samples.size());
-  std::ranges::transform(samples, reads.begin(), [](const graph::Sample& sample) {
-    return Range{sample.low, sample.high + 1};
-  });
-  return listed(std::move(reads));
+// Of a Resize, a Pad or a Slice.
+Reach reach_along(const graph::Graph& graph, const graph::Node& node, size_t axis) {
+  const Sizes input = graph.sizes(node.inputs[0]);
+  const int64_t inputs = input[axis];
+  const int64_t outputs = graph.sizes(node.output)[axis];
+  graph::Sampling sample = sampling_of(graph, node, axis);
+  const auto* pad = std::get_if<graph::Pad>(&node.op);
+  if (pad == nullptr) {
+    const bool rises = sample(0).low <= sample(outputs - 1).low;
+    return rises ? sampling(std::move(sample), {0, outputs}, {inputs, 0}) : everything(inputs);
+  }
+
+  const Sizes pads = graph.constant(node.inputs[1])->integers();
+  const int64_t before = std::max<int64_t>(pads[axis], 0);
+  const int64_t after = std::max<int64_t>(pads[input.size() + axis], 0);
+  const Range kept = {before, outputs - after};
+  if (kept.empty() || (pad->mode == graph::Pad::Mode::wrap && before + after > 0)) {
+    return everything(inputs);
+  }
+  Range turns = {inputs, 0};
+  if (pad->mode == graph::Pad::Mode::reflect)
+    turns = clamped({inputs - 1 - after, before + 1}, inputs);
+  return sampling(std::move(sample), kept, turns);
 }
 
-Reach rearranging(const Sizes& sources, int64_t inputs) {
-  std::vector<Range> reads(sources.size());
-  std::ranges::transform(sources, reads.begin(), [&](int64_t source) {
-    return source == kFilled ? Range{inputs, 0} : Range{source, source + 1};
-  });
-  return listed(std::move(reads));
+Reach scaled(int64_t block, bool to_space) {
+  return [=](Range outputs) {
+    return to_space ? Range{outputs.begin / block, ceil_div(outputs.end, block)}
+                    : Range{outputs.begin * block, outputs.end * block};
+  };
 }
 
 // Nothing if an image reads another.
-std::optional<Footprint> along_axes(const Sizes& input, const auto& reach_along) {
-  const Reach images = reach_along(0);
+std::optional<Footprint> along_axes(const graph::Graph& graph, const graph::Node& node) {
+  const Sizes input = graph.sizes(node.inputs[0]);
+  const Reach images = reach_along(graph, node, 0);
   for (int64_t n = 0; n < input[0]; ++n) {
     if (images({n, n + 1}) != Range{n, n + 1}) return std::nullopt;
   }
-  Footprint footprint = {.columns = reach_along(input.size() - 1)};
-  if (input.size() == 4) footprint.rows = reach_along(2);
+  Footprint footprint = {.columns = reach_along(graph, node, input.size() - 1)};
+  if (input.size() == 4) footprint.rows = reach_along(graph, node, 2);
   return footprint;
 }
 
@@ -77,6 +99,10 @@ std::optional<Extent> Extent::of(const Sizes& sizes) {
 
 std::optional<Footprint> footprint_of(const graph::Graph& graph, const graph::Node& node) {
   if (graph::is_elementwise(node.op)) return Footprint();
+  if (const std::optional<Shuffle> shuffle = shuffle_of(graph, node)) {
+    return Footprint{scaled(shuffle->height, shuffle->to_space),
+                     scaled(shuffle->width, shuffle->to_space)};
+  }
   const Sizes input = graph.sizes(node.inputs[0]);
   const Sizes output = graph.sizes(node.output);
   if (input.size() != output.size() || input[0] != output[0]) return std::nullopt;
@@ -86,13 +112,10 @@ std::optional<Footprint> footprint_of(const graph::Graph& graph, const graph::No
     const auto reach = graph::is_any_of<graph::Conv, graph::Pool>(node.op) ? gathering : scattering;
     return Footprint{reach(y), reach(x)};
   }
-  if (graph::is_any_of<graph::Resize>(node.op)) {
-    return along_axes(
-        input, [&](size_t axis) { return sampling(graph::resize_samples(graph, node, axis)); });
-  }
-  if (graph::is_any_of<graph::Pad, graph::Slice>(node.op)) {
-    const std::vector<Sizes> sources = sources_of(graph, node);
-    return along_axes(input, [&](size_t axis) { return rearranging(sources[axis], input[axis]); });
+  const auto* resize = std::get_if<graph::Resize>(&node.op);
+  if (resize != nullptr ? resize->has_two_taps()
+                        : graph::is_any_of<graph::Pad, graph::Slice>(node.op)) {
+    return along_axes(graph, node);
   }
   const auto* softmax = std::get_if<graph::Softmax>(&node.op);
   if (softmax != nullptr && graph::resolve_axis(softmax->axis, input.size()) == 1) {

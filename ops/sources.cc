@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "base/fail.h"
-#include "graph/geometry.h"
 
 namespace inlay::ops {
 namespace {
@@ -22,16 +21,14 @@ int64_t pad_source(int64_t position, int64_t size, Pad::Mode mode) {
   return std::min(phase, period - phase);
 }
 
-// The source of each output position along one axis.
-Sizes pad_sources(int64_t size, int64_t before, int64_t after, Pad::Mode mode) {
+graph::Sampling pad_sampling(int64_t size, int64_t before, int64_t after, Pad::Mode mode) {
   const int64_t first_kept = std::max<int64_t>(-before, 0);
   const int64_t kept = size - first_kept + std::min<int64_t>(after, 0);
-  Sizes sources(before + size + after);
-  for (int64_t i = 0; i < std::ssize(sources); ++i) {
-    const int64_t source = pad_source(i - before - first_kept, kept, mode);
-    sources[i] = source == kFilled ? kFilled : first_kept + source;
-  }
-  return sources;
+  return [=](int64_t output) {
+    const int64_t source = pad_source(output - before - first_kept, kept, mode);
+    const int64_t position = source == kFilled ? kFilled : first_kept + source;
+    return graph::Sample{position, position};
+  };
 }
 
 Sizes positions_of(const graph::Range& range) {
@@ -54,25 +51,37 @@ int64_t resolve_index(int64_t index, int64_t axis, int64_t size) {
   return index < 0 ? index + size : index;
 }
 
+graph::Sampling sampling_of(const graph::Graph& graph, const graph::Node& node, size_t axis) {
+  if (graph::is_any_of<graph::Resize>(node.op)) return graph::resize_sampling(graph, node, axis);
+  if (const auto* pad = std::get_if<Pad>(&node.op)) {
+    const Sizes sizes = graph.sizes(node.inputs[0]);
+    const Sizes pads = graph.constant(node.input(1))->integers();
+    return pad_sampling(sizes[axis], pads[axis], pads[sizes.size() + axis], pad->mode);
+  }
+  return [range = graph::slice_ranges(graph, node)[axis]](int64_t output) {
+    const int64_t position = range.start + output * range.step;
+    return graph::Sample{position, position};
+  };
+}
+
 std::vector<Sizes> sources_of(const graph::Graph& graph, const graph::Node& node) {
   const Sizes sizes = graph.sizes(node.inputs[0]);
   const size_t rank = sizes.size();
   std::vector<Sizes> sources(rank);
   if (element_count(graph.sizes(node.output)) == 0) return sources;
 
-  if (const auto* pad = std::get_if<Pad>(&node.op)) {
-    const Sizes pads = graph.constant(node.input(1))->integers();
-    for (size_t axis = 0; axis < rank; ++axis) {
-      sources[axis] = pad_sources(sizes[axis], pads[axis], pads[rank + axis], pad->mode);
-    }
-  } else if (const auto* insert = std::get_if<graph::InsertZeros>(&node.op)) {
+  if (const auto* insert = std::get_if<graph::InsertZeros>(&node.op)) {
     const graph::Geometry geometry = graph::geometry_of(graph, node);
     const size_t first = insert->window.first_spatial_axis();
     for (size_t axis = 0; axis < rank; ++axis) sources[axis] = positions_of({0, sizes[axis]});
     if (rank == 4) sources[first] = spread_sources(geometry.y);
     sources[first + rank - 3] = spread_sources(geometry.x);
   } else {
-    std::ranges::transform(graph::slice_ranges(graph, node), sources.begin(), positions_of);
+    for (size_t axis = 0; axis < rank; ++axis) {
+      const graph::Sampling sampling = sampling_of(graph, node, axis);
+      sources[axis].resize(graph.sizes(node.output)[axis]);
+      for (int64_t i = 0; i < std::ssize(sources[axis]); ++i) sources[axis][i] = sampling(i).low;
+    }
   }
   return sources;
 }

@@ -35,6 +35,7 @@ Answer propose_pool(const Kernels& kernels, const Request& request);
 Answer propose_global_pool(const Kernels& kernels, const Request& request);
 Answer propose_resize(const Kernels& kernels, const Request& request);
 Answer propose_softmax(const Kernels& kernels, const Request& request);
+Answer propose_shuffle(const Kernels& kernels, const Request& request);
 Answer propose_embed(const Kernels& kernels, const Request& request);
 Answer propose_elementwise(const Kernels& kernels, const Request& request);
 

@@ -1,10 +1,8 @@
-// The method of Resize, and of a Pad that repeats its input: each output pixel is one input pixel,
-// or a blend of four.
+// The method of Resize, of a Pad that repeats its input, and of a Slice that crops a picture: each
+// output pixel is one input pixel, or a blend of four.
 
-#include <algorithm>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "graph/geometry.h"
@@ -22,44 +20,62 @@ namespace {
 constexpr int64_t kBlendTaps = 4;
 constexpr double kTapCycles = 0.2;  // For each float.
 
-bool is_identity(const std::vector<graph::Sample>& samples) {
-  int64_t position = 0;
-  return std::ranges::all_of(samples, [&](const graph::Sample& sample) {
-    return sample.low == position++ && sample.weight == 0;
-  });
-}
+// The samples along a longer axis, such as a waveform's, are worked out as they are needed.
+constexpr int64_t kMaxListedSamples = 16 << 10;
 
-std::vector<graph::Sample> samples_of(const graph::Graph& graph, const graph::Node& node,
-                                      int64_t axis) {
-  if (axis == Axes::kNone) return std::vector<graph::Sample>(1);
-  if (graph::is_any_of<graph::Resize>(node.op)) return graph::resize_samples(graph, node, axis);
-  const std::vector<Sizes> sources = sources_of(graph, node);
-  std::vector<graph::Sample> samples;
-  for (const int64_t source : sources[axis]) samples.push_back({source, source});
-  return samples;
+// The samples along one axis.
+class Samples {
+ public:
+  Samples(const Request& request, int64_t axis, Element element) : exact_(element.is_byte()) {
+    if (axis != Axes::kNone) {
+      sampling_ = sampling_of(request.graph, request.node(), axis);
+      size_ = request.graph.sizes(request.node().output)[axis];
+    }
+    for (int64_t i = 0; i < size_ && size_ <= kMaxListedSamples; ++i) list_.push_back(work_out(i));
+  }
+
+  int64_t size() const { return size_; }
+  int64_t bytes() const { return static_cast<int64_t>(list_.size() * sizeof(graph::Sample)); }
+  graph::Sample operator[](int64_t i) const { return list_.empty() ? work_out(i) : list_[i]; }
+
+ private:
+  // Where the two inputs are one, it is counted half and half: an infinity times 0 is a NaN.
+  graph::Sample work_out(int64_t i) const {
+    graph::Sample sample = sampling_(i);
+    if (sample.low == sample.high && !exact_) sample.weight = 0.5F;
+    return sample;
+  }
+
+  bool exact_;
+  graph::Sampling sampling_ = [](int64_t /*output*/) { return graph::Sample(); };
+  int64_t size_ = 1;
+  std::vector<graph::Sample> list_;
+};
+
+bool is_kept(const Request& request, int64_t axis) {
+  if (axis == Axes::kNone) return true;
+  const graph::Sampling sampling = sampling_of(request.graph, request.node(), axis);
+  const int64_t size = request.graph.sizes(request.node().output)[axis];
+  for (int64_t i = 0; i < size; ++i) {
+    if (const graph::Sample sample = sampling(i); sample.low != i || sample.weight != 0)
+      return false;
+  }
+  return true;
 }
 
 class Sampler {
  public:
-  Sampler(std::vector<graph::Sample> rows, std::vector<graph::Sample> columns, Element element)
-      : rows_(std::move(rows)), columns_(std::move(columns)), element_(element) {
-    // Where the two inputs are one, it is counted half and half: an infinity times 0 is a NaN.
-    for (auto* samples : {&rows_, &columns_}) {
-      for (graph::Sample& sample : *samples) {
-        if (sample.low == sample.high && !element.is_byte()) sample.weight = 0.5F;
-      }
-    }
-  }
+  Sampler(const Request& request, const Axes& axes, Element element)
+      : rows_(request, axes.y, element), columns_(request, axes.x, element), element_(element) {}
 
-  int64_t bytes() const {
-    return static_cast<int64_t>((rows_.size() + columns_.size()) * sizeof(graph::Sample));
-  }
+  int64_t bytes() const { return rows_.bytes() + columns_.bytes(); }
 
   void point_at_nearest(const Image& input, const Box& chunk, const std::byte** pixels) const {
-    for_each_row(chunk.rows, std::ssize(rows_), [&](int64_t n, int64_t y, int64_t /*index*/) {
+    for_each_row(chunk.rows, rows_.size(), [&](int64_t n, int64_t y, int64_t /*index*/) {
       const Run row = input.run(n, rows_[y].low, {});
-      for (const graph::Sample& x : columns_of(chunk))
-        *pixels++ = row.data + x.low * row.pixel_stride;
+      for (int64_t x = chunk.columns.begin; x < chunk.columns.end; ++x) {
+        *pixels++ = row.data + columns_[x].low * row.pixel_stride;
+      }
     });
   }
 
@@ -68,11 +84,12 @@ class Sampler {
                        float* weights) const {
     const int64_t count = chunk.pixels();
     int64_t next = 0;
-    for_each_row(chunk.rows, std::ssize(rows_), [&](int64_t n, int64_t row, int64_t /*index*/) {
+    for_each_row(chunk.rows, rows_.size(), [&](int64_t n, int64_t row, int64_t /*index*/) {
       const graph::Sample y = rows_[row];
       const Run above = input.run(n, y.low, {});
       const Run below = input.run(n, y.high, {});
-      for (const graph::Sample x : columns_of(chunk)) {
+      for (int64_t i = chunk.columns.begin; i < chunk.columns.end; ++i) {
+        const graph::Sample x = columns_[i];
         const auto set = [&](int64_t tap, const Run& from, int64_t column, float weight) {
           pixels[tap * count + next] = from.data + column * from.pixel_stride;
           weights[tap * count + next] = weight;
@@ -89,12 +106,8 @@ class Sampler {
   }
 
  private:
-  std::span<const graph::Sample> columns_of(const Box& chunk) const {
-    return std::span(columns_).subspan(chunk.columns.begin, chunk.columns.size());
-  }
-
-  std::vector<graph::Sample> rows_;
-  std::vector<graph::Sample> columns_;
+  Samples rows_;
+  Samples columns_;
   Element element_;
 };
 
@@ -111,17 +124,16 @@ Answer propose_resize(const Kernels& kernels, const Request& request) {
   }
 
   // The channels are an axis that stays as it is: axis 1, or the last for a channels-last model.
-  const auto samples = [&](int64_t axis) { return samples_of(request.graph, node, axis); };
-  const auto keeps = [&](int64_t axis) { return is_identity(samples(axis)); };
+  const auto keeps = [&](int64_t axis) { return is_kept(request, axis); };
   Epilogue::Options output = Epilogue::spatial(request);
   if (!keeps(1)) output = {row_major(rank), Axes::innermost(row_major(rank))};
   const Axes axes = output.axes;
   if (!keeps(axes.image) || !keeps(axes.channel)) return Decline{"it changes more than two axes"};
 
-  const bool blends =
-      pad == nullptr && std::get<graph::Resize>(node.op).mode == graph::Resize::Mode::linear;
+  const auto* resize = std::get_if<graph::Resize>(&node.op);
+  const bool blends = resize != nullptr && resize->mode == graph::Resize::Mode::linear;
   const Element element = element_of(request.graph.value(node.inputs[0]).type);
-  const auto sampler = std::make_shared<const Sampler>(samples(axes.y), samples(axes.x), element);
+  const auto sampler = std::make_shared<const Sampler>(request, axes, element);
   const int64_t taps = blends ? kBlendTaps : 1;
   ScratchLayout scratch;
   const auto table = scratch.reserve<const std::byte*>(taps * kMaxChunkPixels);

@@ -22,6 +22,8 @@ cc_library(
         "//graph/passes",
         "//ops:fallback",
         "//ops:footprint",
+        "//ops:layers",
+        "//ops:sources",
         "//ops/cpu",
         "//ops/opencl",
         "//ops/reference",

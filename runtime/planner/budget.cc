@@ -1,17 +1,16 @@
 #include "runtime/planner/budget.h"
 
-#include <fmt/ranges.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "base/fail.h"
 #include "runtime/planner/bands/layout.h"
 #include "runtime/planner/place.h"
+#include "runtime/planner/refusal.h"
 #include "runtime/planner/residents.h"
 #include "runtime/planner/share.h"
 
@@ -38,11 +37,12 @@ constexpr double kPriceFactor = 2;
 constexpr double kPriceLead = 16;
 constexpr double kLeastPrice = 0.01;
 
+// A draft is searched only if its methods save at least one byte in this many.
+constexpr int64_t kLeastSaving = 16;
+
 // To start a kernel on a band: on the host, and on a device.
 constexpr double kCallCycles = 400;
 constexpr double kLaunchCycles = 4000;
-
-constexpr size_t kListedBuffers = 8;
 
 double burden(Cost cost) {
   const auto bytes = static_cast<double>(std::max(cost.bytes, kSmallArena));
@@ -147,44 +147,51 @@ Attempt without_budget(const std::function<Lowered(Thrift)>& lower_with, const M
   return std::move(burden(lean.cost()) < burden(fast.cost()) ? lean : fast);
 }
 
-// Rounded up, so that it will do as a budget.
-std::string amount(int64_t bytes) {
-  if (bytes >= 10_MiB) return fmt::format("{}MiB", ceil_div(bytes, 1_MiB));
-  return bytes >= 10_KiB ? fmt::format("{}KiB", ceil_div(bytes, 1_KiB)) : fmt::format("{}B", bytes);
-}
-
-std::vector<BufferReport> alive_at(const PlanReport& report, int64_t step) {
-  std::vector<BufferReport> alive = report.buffers;
-  std::erase_if(alive,
-                [&](const auto& buffer) { return step < buffer.first || buffer.last < step; });
-  std::ranges::stable_sort(alive, std::greater(), &BufferReport::bytes);
-  return alive;
-}
-
-std::string describe_peak(const PlanReport& report) {
-  if (report.buffers.empty()) return "";
-  Sizes bytes(report.steps.size());
-  for (const BufferReport& buffer : report.buffers) {
-    for (int64_t step = buffer.first; step <= buffer.last; ++step) bytes[step] += buffer.bytes;
+// The bytes that leaner methods can save.
+int64_t method_bytes(const Schedule& schedule, int threads) {
+  int64_t weights = 0;
+  int64_t scratch = 0;
+  for (const Step& step : schedule.steps) {
+    weights += step.proposal.weight_bytes();
+    scratch = std::max(scratch, step.proposal.scratch_bytes);
   }
-  const int64_t peak = std::ranges::max_element(bytes) - bytes.begin();
-  const std::vector<BufferReport> alive = alive_at(report, peak);
-  std::string text = fmt::format("\nAlive at the peak, in step '{}':", report.steps[peak].name);
-  for (const BufferReport& buffer :
-       std::span(alive).first(std::min(alive.size(), kListedBuffers))) {
-    text += fmt::format("\n  {:>9}  {} ({})", amount(buffer.bytes), buffer.name, buffer.kind);
-  }
-  if (alive.size() <= kListedBuffers) return text;
-  return text + fmt::format("\n  and {} smaller", alive.size() - kListedBuffers);
+  return weights + scratch * threads;
 }
 
-[[noreturn]] void refuse(int64_t budget, const PlanReport& leanest) {
-  const MemoryReport& memory = leanest.memory;
-  fail(ErrorCode::over_budget,
-       "no plan fits in {} bytes; the smallest budget that works is {} bytes, or {}: {} of weights "
-       "and {} of arena{}",
-       budget, memory.total_bytes, amount(memory.total_bytes), amount(memory.weights_bytes),
-       amount(memory.arena_bytes), describe_peak(leanest));
+// The fastest attempt within the budget, or else the leanest of all.
+Attempt within(int64_t budget, const std::function<Lowered(Thrift)>& lower_with,
+               const Machine& machine, const PlanOptions& options) {
+  std::optional<Attempt> best;
+  const auto fits = [&] { return best && best->bytes() <= budget; };
+
+  // Returns false if the draft is too slow to win, as those with leaner methods then are too.
+  const auto try_out = [&](const Draft& draft) {
+    if (fits() && draft.least_cycles() >= best->cycles) return false;
+    if (Attempt attempt = draft.leanest(); attempt.bytes() <= budget) {
+      attempt = draft.fastest_within(budget, std::move(attempt));
+      if (!fits() || attempt.cycles < best->cycles) best = std::move(attempt);
+    } else if (!best || attempt.bytes() < best->bytes()) {
+      best = std::move(attempt);
+    }
+    return true;
+  };
+  int64_t tried_bytes = kUnlimited;
+  for (double price = 0;;) {
+    auto [schedule, next_price] =
+        lower_with({price, options.bands.use != Banding::never, /*seeks_leaner=*/true});
+    const int64_t bytes = method_bytes(schedule, machine.threads);
+    if (tried_bytes - bytes > (next_price ? bytes / kLeastSaving : 0)) {
+      tried_bytes = bytes;
+      if (std::ranges::count(schedule.steps, Step::Kind::concat_copy, &Step::kind) > 0) {
+        try_out(Draft(schedule, Skips::apart, /*pressed=*/true, machine, options));
+      }
+      if (!try_out(Draft(std::move(schedule), Skips::in_place, /*pressed=*/true, machine, options)))
+        break;
+    }
+    if (!next_price) break;
+    price = std::max({*next_price / kPriceLead, price * kPriceFactor, kLeastPrice});
+  }
+  return std::move(*best);
 }
 
 }  // namespace
@@ -192,48 +199,30 @@ std::string describe_peak(const PlanReport& report) {
 Program fit(const std::function<Lowered(Thrift)>& lower_with, const Machine& machine,
             const PlanOptions& options) {
   const bool may_spare_device = machine.connection && options.bands.use != Banding::never;
-  std::optional<Attempt> leanest;
+  std::optional<Attempt> usual;
   try {
-    leanest = without_budget(lower_with, machine, options);
+    usual = without_budget(lower_with, machine, options);
   } catch (const Error& error) {
     // A tensor is more than the device allocates at once.
     if (!may_spare_device || error.code() != ErrorCode::system) throw;
   }
-  int64_t budget = options.max_memory > 0 ? options.max_memory : kUnlimited;
+  const int64_t asked = options.max_memory > 0 ? options.max_memory : kUnlimited;
+  int64_t budget = asked;
   if (may_spare_device &&
-      (!leanest || leanest->program.report.memory.device_bytes > machine.device_bytes)) {
+      (!usual || usual->program.report.memory.device_bytes > machine.device_bytes)) {
     budget = std::min({budget, machine.device_bytes, machine.largest_device_buffer});
   }
-  if (leanest && leanest->bytes() <= budget) return std::move(leanest->program);
+  if (usual && usual->bytes() <= budget) return std::move(usual->program);
 
-  std::optional<Attempt> best;
-
-  // Returns false if the draft is too slow to win, as those with leaner methods then are too.
-  const auto try_out = [&](const Draft& draft) {
-    if (best && draft.least_cycles() >= best->cycles) return false;
-    if (Attempt attempt = draft.leanest(); attempt.bytes() <= budget) {
-      attempt = draft.fastest_within(budget, std::move(attempt));
-      if (!best || attempt.cycles < best->cycles) best = std::move(attempt);
-    } else if (!leanest || attempt.bytes() < leanest->bytes()) {
-      leanest = std::move(attempt);
-    }
-    return true;
-  };
-  for (double price = 0;;) {
-    const auto [schedule, next_price] =
-        lower_with({price, options.bands.use != Banding::never, /*seeks_leaner=*/true});
-    if (!try_out(Draft(schedule, Skips::in_place, /*pressed=*/true, machine, options))) break;
-    if (std::ranges::count(schedule.steps, Step::Kind::concat_copy, &Step::kind) > 0) {
-      try_out(Draft(schedule, Skips::apart, /*pressed=*/true, machine, options));
-    }
-    if (!next_price) break;
-    price = std::max({*next_price / kPriceLead, price * kPriceFactor, kLeastPrice});
+  const PlanReport usual_report = usual ? std::move(usual->program.report) : PlanReport();
+  const int64_t usual_bytes = usual ? usual_report.memory.total_bytes : kUnlimited;
+  usual.reset();
+  Attempt best = within(budget, lower_with, machine, options);
+  malloc_trim(0);  // Whoever sets a budget would rather not keep the drafts' heap.
+  if (best.bytes() > asked) {
+    refuse(asked, best.bytes() < usual_bytes ? best.program.report : usual_report);
   }
-  if (best) return std::move(best->program);
-  if (options.max_memory > 0 && leanest->bytes() > options.max_memory) {
-    refuse(options.max_memory, leanest->program.report);
-  }
-  return std::move(leanest->program);
+  return std::move(best.program);
 }
 
 }  // namespace inlay::runtime

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "graph/passes/quantized_forms.h"
+#include "ops/elements.h"
+#include "ops/shuffle.h"
 #include "runtime/planner/holdings.h"
 #include "runtime/planner/views.h"
 
@@ -16,6 +18,8 @@ namespace {
 
 using graph::ValueId;
 using ops::Order;
+
+constexpr int64_t kLargePicture = 4_MiB;
 
 int64_t count_flops(const graph::Graph& graph, const graph::Node& node) {
   const auto count = [&](ValueId id) { return element_count(graph.sizes(id)); };
@@ -56,6 +60,7 @@ class Lowering {
   // Returns how many nodes it has dealt with.
   size_t lower(std::span<const graph::Node* const> chain) {
     const graph::Node& node = *chain.front();
+    if (moves_pixels(node)) return lower_by_method(chain.first(1));
     if (graph::is_reshaping(node.op)) {
       lower_reshape(node);
     } else if (std::optional<Selection> selection = selection_for(node)) {
@@ -117,11 +122,27 @@ class Lowering {
     add_view(node, plan.result, parent, Overlay{parent});
   }
 
+  bool on_cpu() const {
+    return machine_.main().memory == ops::Memory::host && !machine_.main().methods.empty();
+  }
+
+  // Whether the node is a pixel shuffle, or crops a large picture. As a view, it would end a sweep.
+  bool moves_pixels(const graph::Node& node) const {
+    if (!on_cpu()) return false;
+    if (!graph::is_any_of<graph::Slice>(node.op)) return ops::shuffle_of(graph_, node).has_value();
+    const ValueId input = node.inputs[0];
+    const TensorType& type = graph_.value(input).type;
+    const std::optional<ops::Extent> from = ops::Extent::of(graph_.sizes(input));
+    const std::optional<ops::Extent> to = ops::Extent::of(graph_.sizes(node.output));
+    return from && to && from->images == to->images && from->channels == to->channels &&
+           to->pixels() * to->channels > 0 && ops::is_stage_type(type) &&
+           order_of(input) == ops::channels_last(type.shape.size()) &&
+           (chooser_.in_bands() || byte_count(type) >= kLargePicture);
+  }
+
   // A transfer to or from a device takes no gaps, and the reference back end is to check views.
   std::optional<Selection> selection_for(const graph::Node& node) const {
-    const ops::Backend& main = machine_.main();
-    const bool takes_gaps = main.memory == ops::Memory::host && !main.methods.empty();
-    if (!takes_gaps && !graph::is_any_of<graph::Transpose>(node.op)) return std::nullopt;
+    if (!on_cpu() && !graph::is_any_of<graph::Transpose>(node.op)) return std::nullopt;
     return selection_of(graph_, node, order_of(node.inputs[0]));
   }
 

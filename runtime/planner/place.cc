@@ -89,7 +89,8 @@ void add_scratch(const Schedule& schedule, int threads, Group& host, std::span<S
     if (bytes == 0) continue;
     const Step& step = schedule.steps[first];
     const int64_t users = run.size() > 1 || step.proposal.tiling.count() > 1 ? threads : 1;
-    host.add(step.report.name + " scratch", "scratch", bytes * users, run, slots[first]);
+    host.add(step.report.name + (run.size() > 1 ? " onwards, scratch" : " scratch"), "scratch",
+             bytes * users, run, slots[first]);
   }
 }
 

@@ -65,6 +65,44 @@ TEST_CASE("any bands and strips give the results of whole tensors") {
   CHECK(apart > cases(900) / 4);
 }
 
+TEST_CASE("networks over pictures agree with the reference") {
+  for (uint32_t seed = 0; seed < cases(150); ++seed) {
+    INFO("seed ", seed);
+    const Network net = random_picture_graph(seed);
+    check_close(run(net, {.bands = {Banding::always}}), run(net, {.backend = Backend::reference}));
+  }
+}
+
+TEST_CASE("pixel shuffles, crops and mirrored pads need no whole tensor") {
+  Network net;
+  const ValueId x = net.graph.add_input("x", {DType::f32, {1, 3, 1000, 1000}});
+  ValueId y =
+      net.add(graph::Reshape{}, {net.conv(x, 32, 3), net.integers({1, 8, 2, 2, 1000, 1000})});
+  y = net.add(graph::Transpose{{0, 1, 4, 2, 5, 3}}, {y});
+  y = net.add(graph::Reshape{}, {y, net.integers({1, 8, 2000, 2000})});
+  y = net.add(graph::Slice{},
+              {y, net.integers({5, 7}), net.integers({-5, -7}), net.integers({2, 3})});
+  y = net.add(graph::Pad{graph::Pad::Mode::reflect}, {y, net.integers({0, 0, 1, 1, 0, 0, 1, 1})});
+  net.output(net.conv(y, 3, 3));
+  CHECK(plan_of(net, {.threads = 2}).memory.total_bytes < 8_MiB);
+  CHECK(least_budget(net, {.threads = 2}) < 1_MiB);
+}
+
+TEST_CASE("a long signal is resized and mirrored without a table of its length") {
+  Network net;
+  const auto conv = [&](ValueId x) {
+    const int64_t channels = net.graph.sizes(x)[1];
+    return net.add(graph::Conv{}, {x, net.constant({4, channels, 3})});
+  };
+  ValueId y = conv(net.input({1, 1, 50'000}));
+  y = net.add(graph::Resize{graph::Resize::Mode::linear},
+              {y, graph::kAbsent, net.integers({1, 4, 90'001})});
+  net.output(
+      conv(net.add(graph::Pad{graph::Pad::Mode::reflect}, {y, net.integers({0, 0, 3, 0, 0, 2})})));
+  const PlanOptions options = {.threads = 1, .max_memory = 200_KiB};
+  check_close(run(net, options), run(net, {.backend = Backend::reference}));
+}
+
 TEST_CASE("both methods of a deconvolution run in bands") {
   for (const char* method : {"gemm", "direct"}) {
     for (uint32_t seed = 0; seed < cases(40); ++seed) {
@@ -124,7 +162,8 @@ TEST_CASE("a global average ends a sweep, and a refusal names the tensor that it
   REQUIRE(report.sweeps.size() == 2);
   CHECK(report.steps[report.sweeps[0].last + 1].op == "reduce_mean");
   CHECK(least_budget(net, {}) > 200 * 200 * 16 * 4);
-  CHECK(refusal(net, {}).find("2500KiB  conv1 (activation)") != std::string::npos);
+  CHECK(refusal(net, {}).find("2500KiB  conv1 (activation, whole for the reduce_mean") !=
+        std::string::npos);
 }
 
 TEST_CASE("by default, a chain's memory does not grow with the picture") {

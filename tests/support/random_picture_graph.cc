@@ -1,6 +1,7 @@
 #include "tests/support/random_picture_graph.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -81,10 +82,44 @@ class PictureGraph {
   ValueId pad(ValueId x) {
     Sizes pads;
     for (int side = 0; side < 2; ++side) {
-      pads.insert(pads.end(), {0, net_.between(0, 1)});
+      pads.insert(pads.end(), {0, net_.one_of({0, 0, 0, 1})});
       for (const int64_t pad : each_axis(0, 4)) pads.push_back(pad);
     }
-    return net_.add(graph::Pad{}, {x, net_.integers(pads)});
+    return net_.add(graph::Pad{static_cast<graph::Pad::Mode>(net_.one_of({0, 0, 1, 1, 2, 3}))},
+                    {x, net_.integers(pads)});
+  }
+
+  ValueId crop(ValueId x) {
+    Sizes starts = each_axis(0, 2);
+    const Sizes sizes = sizes_of(x);
+    Sizes ends(sizes.begin() + 2, sizes.end());
+    for (size_t i = 0; i < axes_; ++i) {
+      starts[i] = std::min(starts[i], ends[i] - 1);
+      ends[i] = std::max(ends[i] - net_.between(0, 2), starts[i] + 1);
+    }
+    return net_.add(graph::Slice{}, {x, net_.integers(starts), net_.integers(ends),
+                                     net_.integers(axes_ == 2 ? Sizes{2, 3} : Sizes{2}),
+                                     net_.integers(each_axis(1, net_.one_of({1, 1, 2})))});
+  }
+
+  // Depth to space in either order of channels, and perhaps back again.
+  ValueId shuffle(ValueId x) {
+    if (axes_ == 1) return crop(x);
+    const auto regroup = [&](ValueId from, const Sizes& split, const Sizes& axes, const Sizes& to) {
+      const ValueId parts = net_.add(graph::Reshape{}, {from, net_.integers(split)});
+      return net_.add(graph::Reshape{},
+                      {net_.add(graph::Transpose{axes}, {parts}), net_.integers(to)});
+    };
+    const int64_t c = net_.one_of({1, 4});
+    x = conv(x, c * 6);
+    const Sizes deep = sizes_of(x);
+    const auto [n, h, w] = std::array{deep[0], deep[2], deep[3]};
+    const Sizes shallow = {n, c, h * 2, w * 3};
+    x = net_.chance(0.5) ? regroup(x, {n, c, 2, 3, h, w}, {0, 1, 4, 2, 5, 3}, shallow)
+                         : regroup(x, {n, 2, 3, c, h, w}, {0, 3, 4, 1, 5, 2}, shallow);
+    if (net_.chance(0.5)) return x;
+    return regroup(conv(x, c), {n, c, h, 2, w, 3},
+                   net_.chance(0.5) ? Sizes{0, 1, 3, 5, 2, 4} : Sizes{0, 5, 3, 1, 2, 4}, deep);
   }
 
   // Down, through a layer, up again, and joined with what went in.
@@ -102,7 +137,7 @@ class PictureGraph {
 
   ValueId grow(ValueId x) {
     Sizes sizes = sizes_of(x);
-    switch (net_.between(0, element_count(sizes) > kLargeTensor ? 8 : 12)) {
+    switch (net_.between(0, element_count(sizes) > kLargeTensor ? 8 : 14)) {
       case 0:
       case 1:
         return conv(x, net_.one_of({1, 4, 9, 20}), net_.one_of({1, 1, 2, 3}));
@@ -128,6 +163,10 @@ class PictureGraph {
       case 10:
         for (size_t axis = 2; axis < sizes.size(); ++axis) sizes[axis] = net_.between(5, 40);
         return resize(x, sizes);
+      case 11:
+        return crop(x);
+      case 12:
+        return shuffle(x);
       default:
         return deconv(x);
     }

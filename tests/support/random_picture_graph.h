@@ -1,5 +1,6 @@
 // Seeded networks over pictures, for banded execution: residuals, skips, pooling, resizing, both
-// deconvolutions and pads, in one or two dimensions, with a few layers that need whole tensors.
+// deconvolutions, pads, crops and pixel shuffles, in one or two dimensions, with a few layers that
+// need whole tensors.
 
 #pragma once
 

@@ -12,7 +12,7 @@ constexpr int64_t kMaxBandRows = 64;
 constexpr int64_t kMinStripColumns = 24;
 
 // The search is quadratic, so in a longer graph sweeps begin and end only at this many places.
-constexpr size_t kMaxBorders = 192;
+constexpr size_t kMaxBorders = 96;
 
 // Memory matters from this peak up, even with no budget.
 constexpr int64_t kLargePeak = 32_MiB;
@@ -20,6 +20,9 @@ constexpr int64_t kLargePeak = 32_MiB;
 // Otherwise sweeps have at most this many steps, and strips at least this many bytes in a row.
 constexpr int64_t kQuickSteps = 10;
 constexpr int64_t kQuickStripBytes = 32_KiB;
+
+// A candidate within this factor of another, in both time and memory, is not worth keeping.
+constexpr double kNearly = 1.005;
 
 // A sweep that takes this many times the work, or the memory, of whole tensors grows no longer.
 constexpr double kMaxRecomputed = 7;
@@ -38,6 +41,11 @@ std::vector<bool> borders_of(const Flow& flow) {
   places.resize(std::min(places.size(), kMaxBorders));
   for (const size_t at : places) borders[at] = true;
   return borders;
+}
+
+bool beats(const Cost& a, const Cost& b, double margin = 1) {
+  return a.cycles <= b.cycles * margin &&
+         static_cast<double>(a.bytes) <= static_cast<double>(b.bytes) * margin;
 }
 
 int64_t peak_of(const Flow& flow) {
@@ -134,12 +142,10 @@ void SweepSearch::add_sweeps_until(int64_t end, const std::vector<Cut>& cuts,
       if (!estimate.is_viable() || !may_begin_[steps.begin]) continue;
       const Cost cost = estimate.cost();
       if (!forced && cost.bytes > kMaxGrowth * whole_peak_ + kLargePeak) break;
-      const auto beats = [](const Cost& a, const Cost& b) {
-        return a.cycles <= b.cycles && a.bytes <= b.bytes;
-      };
       by_length.resize(std::max<size_t>(by_length.size(), steps.size() + 1));
       std::vector<Candidate>& rivals = by_length[steps.size()];
-      if (std::ranges::any_of(rivals, [&](const auto& rival) { return beats(rival.cost, cost); })) {
+      if (std::ranges::any_of(
+              rivals, [&](const auto& rival) { return beats(rival.cost, cost, kNearly); })) {
         continue;
       }
       std::erase_if(rivals, [&](const Candidate& rival) { return beats(cost, rival.cost); });
