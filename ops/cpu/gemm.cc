@@ -20,6 +20,10 @@ constexpr int64_t kResidentWords = 32 << 10;
 constexpr int64_t kChunkWords = 96 << 10;
 constexpr int64_t kMinChunkPixels = 96;
 
+// Fewer pixels make one tile, which would ask for all the next weights at once and then wait. The
+// processor does better by itself.
+constexpr int64_t kMinFetchingPixels = 5;
+
 // Bounds the table of inputs when there are many taps.
 constexpr int64_t kMaxTablePointers = 8 << 10;
 
@@ -187,7 +191,9 @@ void Gemm::run(const Job& job) const {
           .store = job.store,
       };
       route_sums(panel, block, partial.data(), task);
-      if (!weights_stay_in_cache()) task.upcoming = block_weights(job, panels, index);
+      if (!weights_stay_in_cache() && job.pixels >= kMinFetchingPixels) {
+        task.upcoming = block_weights(job, panels, index);
+      }
       (core_ == Core::quads ? kernels_.quad_gemm : kernels_.gemm)(task);
     }
   }
