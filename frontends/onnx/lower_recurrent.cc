@@ -105,15 +105,19 @@ void recurrent(Node& node) {
   }
 
   Term y = joined(1, sequences);
-  if (const std::optional<Term> lengths = node.optional_term(kLengths)) {
-    y = y.positions(0)
-            .apply(graph::Compare::Kind::less, lengths->cast(DType::i64).unsqueezed({1}))
-            .select(y, y.like(0));
+  std::optional<Term> lengths = node.optional_term(kLengths);
+  if (lengths) {
+    lengths = lengths->cast(DType::i64).unsqueezed({1});
+    y = y.positions(0).apply(graph::Compare::Kind::less, *lengths).select(y, y.like(0));
   }
   node.produce((batch_first ? y.transposed({2, 0, 1, 3}) : y).narrowed(dtype));
   const size_t planes = kKind == Recurrent::Kind::lstm ? 2 : 1;
   for (size_t plane = 0; plane < planes && plane + 1 < node.output_count(); ++plane) {
-    const Term last = joined(1, ends).picked(0, static_cast<int64_t>(plane));
+    Term last = joined(1, ends).picked(0, static_cast<int64_t>(plane));
+    if (lengths) {  // As in ONNX Runtime, a sequence of no steps ends in zeros.
+      last =
+          lengths->like(0).apply(graph::Compare::Kind::less, *lengths).select(last, last.like(0));
+    }
     node.produce((batch_first ? last.transposed({1, 0, 2}) : last).narrowed(dtype));
   }
 }

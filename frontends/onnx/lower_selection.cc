@@ -21,12 +21,28 @@ void gather(Node& node) {
   node.produce(gather, {node.input(0), node.input(1)});
 }
 
+// Going backwards from before the first element, ONNX takes that one, where Python takes none.
+Term read_starts(Node& node) {
+  const Term starts = node.sizing_term(1, "starts");
+  if (!node.has_input(4)) return starts;
+  const Term steps = node.sizing_term(4, "steps");
+  const graph::Constant* known = node.scope().graph().constant(steps.id());
+  if (known != nullptr &&
+      std::ranges::none_of(known->integers(), [](int64_t step) { return step < 0; })) {
+    return starts;
+  }
+  const Term axes = node.has_input(3) ? node.sizing_term(3, "axes") : starts.positions(0);
+  const Term sizes =
+      Term(node, node.input(0)).sizes().apply(graph::Gather{}, {axes}).cast(starts.dtype());
+  return steps.apply(graph::Compare::Kind::less, steps.like(0))
+      .select(starts.apply(graph::Binary::Kind::maximum, sizes * -1), starts);
+}
+
 void slice(Node& node) {
   if (node.opset() >= 10) {
-    node.produce(
-        graph::Slice{},
-        {node.input(0), node.sizing_term(1, "starts").id(), node.sizing_term(2, "ends").id(),
-         node.optional_sizing_input(3, "axes"), node.optional_sizing_input(4, "steps")});
+    node.produce(graph::Slice{},
+                 {node.input(0), read_starts(node).id(), node.sizing_term(2, "ends").id(),
+                  node.optional_sizing_input(3, "axes"), node.optional_sizing_input(4, "steps")});
     return;
   }
   const std::optional<Sizes> axes = node.find<Sizes>("axes");

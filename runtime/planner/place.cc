@@ -178,6 +178,16 @@ void count_weights(const std::vector<Program::Step>& steps, MemoryReport& memory
   }
 }
 
+// About what it takes to know a step: its nodes, its report, its views and its kernel's own state.
+// Its weights' keys list each channel, as do the kernel and the function that packs them.
+int64_t bookkeeping_bytes(const Program::Step& step) {
+  constexpr int64_t kStepBytes = 8_KiB;
+  constexpr int64_t kChannelLists = 4;
+  int64_t bytes = kStepBytes;
+  for (const ops::Packing& packing : step.weights) bytes += kChannelLists * std::ssize(packing.key);
+  return bytes;
+}
+
 int64_t table_bytes(const Sweep& sweep) {
   size_t bytes = sweep.strips.size() * sweep.steps.size() * sizeof(ops::Range);
   for (const Sweep::Stretch& stretch : sweep.stretches) {
@@ -235,7 +245,7 @@ Program place(Schedule schedule, const Machine& machine, bool share) {
     for (const TensorId id : from.inputs) to.inputs.push_back(argument(schedule, id, roots, to));
     to.output = argument(schedule, from.output, roots, to);
     if (to.action == Action::launches) join_weights(to);
-    memory.weights_bytes += from.proposal.table_bytes;
+    memory.weights_bytes += from.proposal.table_bytes + bookkeeping_bytes(to);
   }
   program.sweeps = std::move(schedule.sweeps);
   for (const Sweep& sweep : program.sweeps) memory.weights_bytes += table_bytes(sweep);

@@ -144,6 +144,10 @@ TEST_CASE_FIXTURE(Workspace, "run takes many files of any sizes, and goes on pas
   check_failure(2, {"both be written to grey.npy"},
                 {"run", kSplit, "-i", grey, fixture("grey.jpg"), "-o", "{}.npy"});
   check_failure(2, {"replace an input"}, {"run", kSplit, "-i", "grey.png", "-o", "{}.png"});
+  fs::copy_file(kRamp, path("a.npy"));
+  fs::copy_file(kRamp, path("a_a.npy"));
+  check_failure(2, {"a_a.npy would replace an input"},
+                {"run", kSubtract, "-i", "a.npy", "a_a.npy", "-o", "{}_{}.npy"});
   check_failure(2, {"only `inlay run`"}, {"bench", kSplit, "-i", kPicture, grey});
 }
 

@@ -38,7 +38,8 @@ Tensor read_input(const std::string& path, const std::vector<TensorInfo>& declar
 
 // How many of the vacant inputs a file fills.
 int64_t places_for(const std::string& path, int64_t vacant) {
-  if (vacant <= 1 || !holds_archive(path)) return 1;
+  if (vacant <= 1) return 1;
+  if (!holds_archive(path)) return names_archive(path) ? vacant : 1;  // It will be passed over.
   return std::clamp<int64_t>(std::ssize(NpyFile::arrays_in(path)), 1, vacant);
 }
 

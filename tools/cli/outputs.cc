@@ -39,12 +39,19 @@ Bindings bind_outputs(const Request& request, const std::vector<TensorInfo>& dec
 class Claims {
  public:
   explicit Claims(const std::vector<InputFiles>& inferences) : several_(inferences.size() > 1) {
-    for (const InputFiles& files : inferences) inputs_.insert(identity_of(files.first));
+    for (const InputFiles& files : inferences) {
+      for (const std::optional<std::string>& path : files.paths) {
+        if (path) inputs_.insert(identity_of(*path));
+      }
+    }
   }
 
   std::string claim(std::string path, const InputFiles& inference) {
-    if (const size_t at = path.find(kPlaceholder); at != std::string::npos) {
-      path.replace(at, kPlaceholder.size(), fs::path(inference.first).stem().string());
+    if (size_t at = path.find(kPlaceholder); at != std::string::npos) {
+      const std::string stem = fs::path(inference.first).stem().string();
+      for (; at != std::string::npos; at = path.find(kPlaceholder, at + stem.size())) {
+        path.replace(at, kPlaceholder.size(), stem);
+      }
       if (inputs_.contains(identity_of(path))) {
         refuse("{} would replace an input; write to another folder or name", path);
       }

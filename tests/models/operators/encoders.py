@@ -7,8 +7,8 @@ import numpy as np
 from tests.models.operators.case import Case, Input, Weights
 from tests.models.oracles import onnx_reference
 
-STEPS, BATCH, FEATURES, SIZE = 5, 3, 4, 6
-LENGTHS = np.array([5, 2, 4], np.int32)
+STEPS, BATCH, FEATURES, SIZE = 5, 4, 3, 6
+LENGTHS = np.array([5, 2, 4, 0], np.int32)
 PICTURE = Input(2, 6, 5, 7)
 
 

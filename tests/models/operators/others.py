@@ -125,6 +125,7 @@ def selections():
     yield Case("Slice", PICTURE, [0, 1], [100, 100], [2, 3], [2, 3])
     yield Case("Slice", PICTURE, [-1, 100], [-HUGE, 0], [1, 3], [-1, -2])
     yield Case("Slice", PICTURE, [3], [3], [1])
+    yield Case("Slice", PICTURE, [-100, 1], [-HUGE, 3], None, [-1, 1])
     yield Case("Slice", PICTURE, opset=9, starts=[1], ends=[-1], axes=[2])
     for axis, indices in product((0, 1, -1), (1, [-1, 0, 0], [[0, 1], [1, -2]])):
         yield Case("Gather", PICTURE, indices, axis=axis)
