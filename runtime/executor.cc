@@ -116,7 +116,8 @@ void Executor::call_kernel(size_t index, const Views& views, const ops::Box& box
 
 // A device has only been told what to do. For a caller who watches, it is waited for now and then.
 void Executor::add_progress(Progress& progress, double share, int thread) {
-  if (device_ && progress.is_watched() && (unawaited_share_ += share) >= kMostUnawaitedShare) {
+  if (device_ && progress.is_watched()) unawaited_share_ += share;
+  if (device_ && unawaited_share_ >= kMostUnawaitedShare) {
     unawaited_share_ = 0;
     device_->wait();
   }
@@ -163,8 +164,9 @@ void Executor::run_window(size_t index, const Window& window, int thread) {
     if (step.action == Action::none) return;
     const Program::Argument& host = step.action == Action::upload ? step.inputs[0] : step.output;
     const bool transfers = step.action != Action::launches;
-    return device_->run_window(index, window,
-                               transfers ? resolve(host.address, bindings_[index]) : nullptr);
+    device_->run_window(index, window,
+                        transfers ? resolve(host.address, bindings_[index]) : nullptr);
+    return;
   }
   const Views& views = views_for(index, window.strip, thread);
   pool_->run(step.tiling.count(), [&](int64_t part, int helper) {

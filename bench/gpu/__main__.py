@@ -20,7 +20,7 @@ from bench.results import Target
 from bench.tensors import F16_TOLERANCE, INT8_TOLERANCE, TOLERANCE, Tensor, relative_error
 
 INLAY = "Inlay"
-PLACEMENTS = (["--resident"], [])
+PLACEMENTS: list[list[str]] = [["--resident"], []]
 
 # bf16 has three bits fewer than f16.
 TOLERANCES = {"f32": TOLERANCE, "bf16": 8 * F16_TOLERANCE, "int8": INT8_TOLERANCE}
@@ -108,7 +108,9 @@ def targets(group: Group, results: Results) -> list[Target]:
     }
     rival = "PyTorch at its best"
     each = [Target(model, x, rival, group.least_speedup) for model, x in speedups.items()]
-    mean = Target("the geometric mean", geometric_mean(speedups.values()), rival, group.mean_speedup)
+    mean = Target(
+        "the geometric mean", geometric_mean(speedups.values()), rival, group.mean_speedup
+    )
     return [*each, mean] if group.least_speedup else [mean]
 
 

@@ -17,7 +17,7 @@ std::string_view first_name(std::string_view text) {
 }
 
 std::string_view last_name(std::string_view text) {
-  return {std::find_if_not(text.rbegin(), text.rend(), is_in_name).base(), text.end()};
+  return {std::ranges::find_if_not(text.rbegin(), text.rend(), is_in_name).base(), text.end()};
 }
 
 void note_names(std::string_view line, Names& macros, Names& declared) {

@@ -106,6 +106,11 @@ constexpr double kTileWaitCycles = 1200;
 constexpr std::array kProductCycles = {0.0025, 0.0003, 0.0012, 0.0002};
 constexpr std::array kOperandCycles = {0.015, 0.005, 0.005, 0.0015};
 
+// Portable kernels have a least-squares fit of their own, since their copies are not asynchronous.
+constexpr double kPortableProductCycles = 0.0155;
+constexpr double kPortableWarpCycles = 0.048;  // That a warp takes over each of its products.
+constexpr double kPortableStepWaitCycles = 1500;
+
 double estimate(const Tile& tile, const ProductShape& shape, const Target& target) {
   const auto real = [](int64_t count) { return static_cast<double>(count); };
   const double bytes = real(tile.steps * tile.chunks * kChunkBytes);
@@ -116,10 +121,17 @@ double estimate(const Tile& tile, const ProductShape& shape, const Target& targe
   const int64_t readers_down = tile.unit == Unit::wgmma ? tile.warps_down / 4 : tile.warps_down;
   const double operands = real(tile.rows * tile.warps_across + tile.columns * readers_down);
   const auto unit = static_cast<size_t>(tile.unit);
-  const double multiply = results * kProductCycles[unit] + operands * kOperandCycles[unit];
-  const Target::Effort effort = {
-      bytes * (fetch + multiply) + results * real(tile.slices) * kSumCycles + kTileCycles,
-      real(tile.steps) * kStepWaitCycles + kTileWaitCycles};
+  Target::Effort effort = {bytes * fetch + results * real(tile.slices) * kSumCycles + kTileCycles,
+                           kTileWaitCycles};
+  if (target.nvidia) {
+    effort.work += bytes * (results * kProductCycles[unit] + operands * kOperandCycles[unit]);
+    effort.wait += real(tile.steps) * kStepWaitCycles;
+  } else {
+    const double products = bytes * results / real(size_of(shape.factors));
+    effort.work += products * kPortableProductCycles;
+    effort.wait += real(tile.steps) * kPortableStepWaitCycles +
+                   products / real(tile.grid.threads / kWarp) * kPortableWarpCycles;
+  }
   return target.cycles_of(tile.grid, effort) + target.memory_cycles(shape.memory_bytes);
 }
 

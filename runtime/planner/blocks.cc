@@ -40,8 +40,9 @@ std::vector<graph::Chain> join_blocks(const graph::Graph& graph,
     const std::optional<double> alone = has_neighbour ? estimate(block) : std::nullopt;
     Cover best = {covers[last].cycles + alone.value_or(0), last, block};
 
-    for (size_t first = last;
-         alone && first-- > 0 && last - first < kMostLayers && feeds_next(first);) {
+    for (size_t layers = 2; alone && layers <= std::min(kMostLayers, last + 1); ++layers) {
+      const size_t first = last + 1 - layers;
+      if (!feeds_next(first)) break;
       block.insert(block.begin(), chains[first].begin(), chains[first].end());
       const std::optional<double> cycles = estimate(block);
       if (!cycles) break;

@@ -73,8 +73,11 @@ void Holdings::deliver(ValueId value, int64_t output) {
   const Order order = ops::row_major(orders_[value].size());
   const TensorId to = add_tensor(value, order, CallerOutput{output}, machine_.output_memory);
   if (machine_.output_memory == Memory::host && memory_of(value) == Memory::device) {
-    if (in_bands_) return void(add_transfer(value, ready_for_host(value, order), to));
-    add_byte_copy(Step::Kind::delivery, name, as(value, order, Memory::host), to);
+    if (in_bands_) {
+      add_transfer(value, ready_for_host(value, order), to);
+    } else {
+      add_byte_copy(Step::Kind::delivery, name, as(value, order, Memory::host), to);
+    }
   } else {
     add_copy(Step::Kind::output_copy,
              copy_report(name, "copy", "the caller gets the declared layout"), value, to);

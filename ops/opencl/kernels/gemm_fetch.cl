@@ -1,7 +1,7 @@
 // Brings one step of a tile's factors into local memory.
 //
 // Padding, and the depth beyond the last tap, hold the input's zero point. Rows and columns beyond
-// the matrix are left as they are, since their results are never stored.
+// the matrix may hold anything, since their results are never stored.
 
 #include "pieces.cl"
 
@@ -55,12 +55,13 @@ INLINE void fetch_rows(PARAMETERS, Tile tile, Index step) {
   FOR_EACH_ITEM(item, TILE_ROWS * PIECES) {
     const uint row = item / PIECES;
     const uint piece = (THREADS % PIECES == 0 ? thread_index() : item) % PIECES;
-    if (is_beyond(tile.row + row, ROWS, TILE_ROWS)) continue;
+    const bool spare = is_beyond(tile.row + row, ROWS, TILE_ROWS);
+    if (NVIDIA && spare) continue;
     local Chunk* chunk = chunk_at(lines_of(work, step), row, piece * PIECE_BYTES / 16);
     Place from;
     const bool found = locate(ARGUMENTS, position_of(ARGUMENTS, tile, tile.row + row, depth),
                               step * STEP_DEPTH + piece * PIECE_DEPTH, &from);
-    copy_piece(ARGUMENTS, (local Piece*)chunk + piece % (16 / PIECE_BYTES), from, found,
+    copy_piece(ARGUMENTS, (local Piece*)chunk + piece % (16 / PIECE_BYTES), from, found & !spare,
                padding(ARGUMENTS));
   }
 }
@@ -115,9 +116,10 @@ INLINE void fetch_columns(PARAMETERS, Tile tile, Index step) {
   FOR_EACH_ITEM(item, TILE_COLUMNS * CHUNKS) {
     const uint column = item / CHUNKS;
     const uint chunk = item % CHUNKS;
-    if (is_beyond(tile.column + column, columns, TILE_COLUMNS)) continue;
+    const bool spare = is_beyond(tile.column + column, columns, TILE_COLUMNS);
+    if (NVIDIA && spare) continue;
     const Place from = {
-        {step * STEP_DEPTH + chunk * CHUNK_DEPTH, tile.column + column, tile.group}};
+        {step * STEP_DEPTH + chunk * CHUNK_DEPTH, spare ? 0 : tile.column + column, tile.group}};
     copy_chunk_or_zero(chunk_at(lines_of(work, step), TILE_ROWS + column, chunk), AT(weights, from),
                        true);
   }

@@ -17,6 +17,7 @@ typedef uint Piece;
 
 // `filler` is four bytes of what a piece holds if it is not `found`.
 INLINE void copy_piece(PARAMETERS, local Piece* to, Place from, bool found, uint filler) {
+#if NVIDIA
   if (filler == 0 || found) {
 #if PIECE_BYTES == 16
     copy_chunk_or_zero(to, AT(input, from), found);
@@ -26,4 +27,9 @@ INLINE void copy_piece(PARAMETERS, local Piece* to, Place from, bool found, uint
   } else {
     *to = filler;
   }
+#else
+  // The load does not wait for the test, so that all of a thread's are under way together.
+  const Piece piece = *(global const Piece*)(found ? (global uchar*)AT(input, from) : input_buffer);
+  *to = found ? piece : (Piece)filler;
+#endif
 }

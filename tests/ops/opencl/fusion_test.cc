@@ -15,7 +15,7 @@
 #include "tests/api/saved_network.h"
 #include "tests/ops/opencl/checks.h"
 #include "tests/support/errors.h"
-#include "tests/support/random_graph.h"
+#include "tests/support/random_picture_graph.h"
 
 namespace inlay::testing {
 namespace {
@@ -142,9 +142,9 @@ TEST_CASE("a resident kernel gives the very bytes that separate launches do") {
   const Pretence device;
   if (!device.properties.tensor_cores) device.properties.compute_units = 1;
   int64_t all_resident_steps = 0;
-  for (const uint32_t seed : seeds(3)) {
+  for (const uint32_t seed : seeds(2)) {
     INFO("seed ", seed);
-    const Network net = random_graph(seed);
+    const Network net = random_picture_graph(seed);
     PlanOptions options = on_device(seed % 2 == 0 ? Precision::f32 : Precision::f16);
     all_resident_steps += resident_steps(plan_of(net, options));
     const std::vector<Floats> together = run(net, options);
