@@ -19,9 +19,14 @@ INLINE int member() { return SPANS_INNERMOST ? thread_index() % MEMBERS : thread
 INLINE int team() { return SPANS_INNERMOST ? thread_index() / MEMBERS : thread_index() % TEAMS; }
 INLINE Index task(Work work) { return work.index * TEAMS + team(); }
 
+// Where the span is compiled in, a short one has no loop left.
+#if NVIDIA
 #define FOR_EACH_SHARE(i)                                                       \
   _Pragma("unroll 8") for (Index turn = 0, i = member(); turn * MEMBERS < span; \
                            ++turn, i += MEMBERS) if (i < span)
+#else
+#define FOR_EACH_SHARE(i) for (Index i = member(); i < span; i += MEMBERS)
+#endif
 
 // A spare team must meet the barriers too, so it repeats the last task.
 INLINE Place team_place(PARAMETERS) {
