@@ -1,4 +1,6 @@
 // softmax(scale * q * k + mask) * v, with the scale on any of q, k and their product.
+//
+// A mask that replaces scores is left alone: adding instead would let a masked NaN through.
 
 #include <cmath>
 #include <string>
@@ -10,9 +12,6 @@
 
 namespace inlay::graph {
 namespace {
-
-// Adding a score to a number this low leaves it as it is, so filling with it is the same as adding.
-constexpr float kLowestScore = -1e30F;
 
 // A product of two computed tensors, with nothing folded into it.
 const Node* plain_product(const Graph& graph, ValueId id) {
@@ -48,7 +47,6 @@ struct Scores {
   const Node* product;
   float scale = 1;
   ValueId mask = kAbsent;
-  const Node* fill = nullptr;  // A Select that stands for a mask.
 };
 
 std::optional<Scores> scores_of(const Graph& graph, ValueId id) {
@@ -60,25 +58,13 @@ std::optional<Scores> scores_of(const Graph& graph, ValueId id) {
   };
   const Node* node = graph.producer(id);
   if (is_binary(node, Binary::Kind::add)) return in_either_order(*node, scaled_product);
-  if (op_if<Select>(node) == nullptr) return scaled_product(id);
-
-  if (number_of(graph, node->inputs[1]).value_or(0) > kLowestScore) return std::nullopt;
-  std::optional<Scores> scores = scaled_product(node->inputs[2]);
-  if (scores) scores->fill = node;
-  return scores;
+  return scaled_product(id);
 }
 
 ValueId add_transpose(Graph& graph, const std::string& name, ValueId matrices) {
   Sizes axes = first_axes(std::ssize(graph.value(matrices).type.shape));
   std::swap(axes.rbegin()[0], axes.rbegin()[1]);
   return graph.add_node(name, Transpose{axes}, {matrices});
-}
-
-ValueId add_mask(Graph& graph, Node fill) {
-  const DType dtype = graph.value(fill.output).type.dtype;
-  const Constant zero(dtype, {}, Bytes::copy_of(std::vector<std::byte>(size_of(dtype))));
-  fill.inputs[2] = graph.add_constant(fill.name + "/zero", zero);
-  return graph.add_node(std::move(fill));
 }
 
 }  // namespace
@@ -100,10 +86,9 @@ Match recognize_attention(Rewriter& rewriter, const Node& node) {
   if (!std::isfinite(scale)) return std::nullopt;
   ValueId v = node.inputs[1];
   const bool keys_are_rows = std::get<MatMul>(scores->product->op).transpose_b;
-  const ValueId mask = scores->fill != nullptr ? add_mask(graph, *scores->fill) : scores->mask;
   if (!keys_are_rows) k = add_transpose(graph, node.name + "/keys", k);
   if (std::get<MatMul>(node.op).transpose_b) v = add_transpose(graph, node.name + "/values", v);
-  return rewriter.add_in_place_of(node, Attention{scale}, {q, k, v, mask});
+  return rewriter.add_in_place_of(node, Attention{scale}, {q, k, v, scores->mask});
 }
 
 }  // namespace inlay::graph

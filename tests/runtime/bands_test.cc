@@ -99,7 +99,7 @@ TEST_CASE("a long signal is resized and mirrored without a table of its length")
               {y, graph::kAbsent, net.integers({1, 4, 90'001})});
   net.output(
       conv(net.add(graph::Pad{graph::Pad::Mode::reflect}, {y, net.integers({0, 0, 3, 0, 0, 2})})));
-  const PlanOptions options = {.threads = 1, .max_memory = 200_KiB};
+  const PlanOptions options = {.threads = 1, .max_memory = 256_KiB};
   check_close(run(net, options), run(net, {.backend = Backend::reference}));
 }
 

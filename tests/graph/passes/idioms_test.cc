@@ -92,8 +92,7 @@ TEST_CASE_FIXTURE(Network, "attention") {
   const ValueId hidden = node(Compare{Compare::Kind::less}, {mask, number(-4)});
   const auto filled = [&](float fill) { return node(Select{}, {hidden, number(fill), scores}); };
   check(product(softmax(filled(std::numeric_limits<float>::lowest())), v),
-        "less select transpose attention");
-  check(product(softmax(filled(-10)), v), "matmul divide less select softmax matmul");
+        "matmul divide less select softmax matmul");
   check(product(softmax(scores, 2), v), "matmul divide softmax matmul");
 }
 
