@@ -6,6 +6,7 @@
 
 #define GROUPS_OF_LANES ((LAST ? size0 : CHANNEL_CHUNKS * 8) / LANES)
 #define STRIPS ((HEIGHT + STRIP - 1) / STRIP)
+#define ITEMS ((uint)GROUPS_OF_LANES * WIDTH * STRIPS)
 
 INLINE void window_sums(PARAMETERS, local const Chunk* window, Index channel, Floats* results) {
 #if DEPTHWISE
@@ -35,7 +36,12 @@ INLINE void window_sums(PARAMETERS, local const Chunk* window, Index channel, Fl
 INLINE void block_window(PARAMETERS) {
   sync_group();
 #pragma unroll 1
-  for (uint item = thread_index(); item < GROUPS_OF_LANES * WIDTH * STRIPS; item += THREADS) {
+  for (uint first = 0; first < ITEMS; first += THREADS) {
+    // PoCL compiles this wrongly if some threads leave the loop early, so there they repeat an
+    // item.
+    const bool spare = ITEMS % THREADS != 0 && first + thread_index() >= ITEMS;
+    if (NVIDIA && spare) break;
+    const uint item = spare ? 0 : first + thread_index();
     const uint channel = item % (uint)GROUPS_OF_LANES * LANES;
     const uint x = item / (uint)GROUPS_OF_LANES % WIDTH;
     const uint first_y = item / (uint)GROUPS_OF_LANES / WIDTH % STRIPS * STRIP;
@@ -55,7 +61,7 @@ INLINE void block_window(PARAMETERS) {
       results[i] = apply_stages(ARGUMENTS, results[i], read_operands(ARGUMENTS, places[i]));
     }
     UNROLLED for (int i = 0; i < STRIP; ++i) {
-      if (HEIGHT % STRIP != 0 && top + i < first_y) continue;
+      if (spare || (HEIGHT % STRIP != 0 && top + i < first_y)) continue;
       deliver(ARGUMENTS, results[i], places[i], kept[i], (top + i) * WIDTH + x, channel);
     }
   }
