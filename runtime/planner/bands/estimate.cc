@@ -26,7 +26,9 @@ constexpr double kImbalance = 0.04;
 constexpr double kMinSharedCycles = 6000;
 
 // Bands cost a little in ways that are not modelled, such as short tiles at the ends of rows.
+// Threads that are apart win some of it back, since their data stays with one core.
 constexpr double kDoubt = 1.05;
+constexpr double kDoubtApart = 1.02;
 
 // With fewer pixels, or tiles of them, than this, a thread would wait for large weights.
 constexpr double kMinTilesEach = 16;
@@ -270,9 +272,9 @@ Cost SweepEstimate::cost() const {
     const double rounds = real(round_up(pieces, threads)) / real(pieces);
     cycles = shared_among((sums_.call_cycles + traffic) * rounds, threads);
   }
-  return {cycles * kDoubt + kBarrierCycles, flow_.inherited[steps_.begin] + sums_.kept_bytes +
-                                                std::llround(rolling) +
-                                                sums_.scratch_bytes * threads};
+  return {cycles * (cut_.threads_apart ? kDoubtApart : kDoubt) + kBarrierCycles,
+          flow_.inherited[steps_.begin] + sums_.kept_bytes + std::llround(rolling) +
+              sums_.scratch_bytes * threads};
 }
 
 }  // namespace inlay::runtime
