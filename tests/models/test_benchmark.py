@@ -67,7 +67,9 @@ def test_report_flags_a_damaged_int8_output():
 @pytest.mark.parametrize(
     ("name", "tolerance"), [("dcgan", TOLERANCE), ("mobilenet_v2_int8", INT8_TOLERANCE)]
 )
-def test_peers_with_formats_of_their_own_are_given_the_same_network(data, tmp_path, name, tolerance):
+def test_peers_with_formats_of_their_own_are_given_the_same_network(
+    data, tmp_path, name, tolerance
+):
     entry = write_forms(SUITE[name], data, tmp_path)
 
     def output(engine, form):
