@@ -5,7 +5,13 @@ namespace {
 
 // In between, the shallow picture has these six axes. The deep one has the image, then the channel
 // and the two within a block in any order, and then the row and the column of blocks.
-enum ShallowAxis : uint8_t { kImage, kChannel, kRow, kRowWithin, kColumn, kColumnWithin, kAxes };
+constexpr int64_t kImage = 0;
+constexpr int64_t kChannel = 1;
+constexpr int64_t kRow = 2;
+constexpr int64_t kRowWithin = 3;
+constexpr int64_t kColumn = 4;
+constexpr int64_t kColumnWithin = 5;
+constexpr int64_t kAxes = 6;
 
 // `places` has the deep form's axis for each of the shallow form's, and `split` the latter's sizes.
 std::optional<Shuffle> between(const Sizes& deep, const Sizes& shallow, const Sizes& split,
@@ -18,9 +24,9 @@ std::optional<Shuffle> between(const Sizes& deep, const Sizes& shallow, const Si
       places[kRow] != kAxes - 2 || places[kColumn] != kAxes - 1) {
     return std::nullopt;
   }
-  const auto stride = [&](ShallowAxis axis) {
+  const auto stride = [&](int64_t axis) {
     int64_t product = 1;
-    for (const ShallowAxis other : {kChannel, kRowWithin, kColumnWithin}) {
+    for (const int64_t other : {kChannel, kRowWithin, kColumnWithin}) {
       if (places[other] > places[axis]) product *= split[other];
     }
     return product;

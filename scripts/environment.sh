@@ -33,7 +33,7 @@ need() {
   "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
     --file "$PINS/$1.txt" >&2
   if [[ -f $requirements ]]; then
-    # The list is complete but for OpenVINO's telemetry package, which --no-deps keeps out.
+    # The list has all that is used. --no-deps keeps out the rest, such as OpenVINO's telemetry.
     "$prefix/bin/python" -m pip install --quiet --no-deps --root-user-action=ignore \
       --requirement "$requirements" >&2
   fi

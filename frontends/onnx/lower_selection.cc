@@ -23,7 +23,7 @@ void gather(Node& node) {
 
 // Going backwards from before the first element, ONNX takes that one, where Python takes none.
 Term read_starts(Node& node) {
-  const Term starts = node.sizing_term(1, "starts");
+  Term starts = node.sizing_term(1, "starts");
   if (!node.has_input(4)) return starts;
   const Term steps = node.sizing_term(4, "steps");
   const graph::Constant* known = node.scope().graph().constant(steps.id());

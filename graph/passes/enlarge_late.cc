@@ -30,7 +30,7 @@ bool enlarges_pictures(const Graph& graph, const Node* node) {
          from[1] == to[1] && element_count(from) < element_count(to);
 }
 
-std::optional<ValueId> swap(Rewriter& rewriter, const Node& node) {
+std::optional<ValueId> convolve_first(Rewriter& rewriter, const Node& node) {
   Graph& graph = rewriter.graph();
   const auto* op = op_if<Conv>(&node);
   if (op == nullptr || op->window.layout != Layout::nchw) return std::nullopt;
@@ -55,6 +55,6 @@ std::optional<ValueId> swap(Rewriter& rewriter, const Node& node) {
 
 }  // namespace
 
-Graph enlarge_late(Graph graph) { return Rewriter::apply(std::move(graph), swap); }
+Graph enlarge_late(Graph graph) { return Rewriter::apply(std::move(graph), convolve_first); }
 
 }  // namespace inlay::graph

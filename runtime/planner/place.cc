@@ -191,7 +191,8 @@ int64_t bookkeeping_bytes(const Program::Step& step) {
 int64_t table_bytes(const Sweep& sweep) {
   size_t bytes = sweep.strips.size() * sweep.steps.size() * sizeof(ops::Range);
   for (const Sweep::Stretch& stretch : sweep.stretches) {
-    bytes += stretch.size() * (sizeof(stretch[0]) + sweep.steps.size() * sizeof(stretch[0][0]));
+    bytes += stretch.size() *
+             (sizeof(Sweep::Stretch::value_type) + sweep.steps.size() * sizeof(int32_t));
   }
   return static_cast<int64_t>(bytes);
 }

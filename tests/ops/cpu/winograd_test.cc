@@ -16,7 +16,7 @@ namespace {
 
 using graph::ValueId;
 
-const PlanOptions kWinograd = {.methods = {{"conv", "winograd"}}};
+PlanOptions winograd() { return {.methods = {{"conv", "winograd"}}}; }
 
 ValueId filter(Network& net, const Sizes& sizes, int64_t inputs) {
   const int64_t depth = inputs * element_count({sizes.begin() + 2, sizes.end()});
@@ -54,7 +54,7 @@ TEST_CASE("any kernel, size and padding agrees with the reference, whole and in 
     if (net.chance(0.3)) y = net.binary(graph::Binary::Kind::add, y, net.input(net.graph.sizes(y)));
     net.output(net.unary(graph::Unary::Kind::leaky_relu, y));
 
-    PlanOptions options = kWinograd;
+    PlanOptions options = winograd();
     if (net.chance(0.5)) options.bands = {Banding::always, net.between(1, 8), net.between(3, 30)};
     check_against_reference(net, options);
     for (const StepReport& step : plan_of(net, options).steps) {
@@ -70,13 +70,13 @@ TEST_CASE("a filter that is transformed as it is used gives the same results") {
     Network net;
     net.output(net.conv(net.input({1, 203, side, side}), 75, 3));
     constexpr int64_t kPlainWeights = int64_t{203} * 80 * 9 * 4;
-    PlanOptions options = kWinograd;
+    PlanOptions options = winograd();
     options.threads = 1;
     options.instruction_set = ops::cpu::instruction_sets().back();
     options.max_memory = least_budget(net, options);
     CHECK(plan_of(net, options).memory.weights_bytes < kPlainWeights * 11 / 10);
     check_close(run(net, options), run(net, {.backend = Backend::reference}));
-    check_against_reference(net, kWinograd);
+    check_against_reference(net, winograd());
   }
 }
 
