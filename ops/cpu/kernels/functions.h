@@ -57,8 +57,7 @@ HWY_INLINE Vector log_normal_tails(Vector t) {
   Vector sum = splat(-1.6172385e-6F);
   HWY_UNROLL(7)
   for (const float coefficient : {2.3371829e-5F, -1.1174233e-4F, -1.3300451e-4F, 4.940111e-3F,
-                                  // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted coefficient
-                                  // happens to lie near 1 / pi.
+                                  // NOLINTNEXTLINE(modernize-use-std-numbers): fitted, not 1 / pi.
                                   -3.6413611e-2F, -0.31829197F, -0.79788591F}) {
     sum = hn::MulAdd(sum, t, splat(coefficient));
   }

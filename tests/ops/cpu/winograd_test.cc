@@ -89,8 +89,7 @@ TEST_CASE("it is chosen for a wide 3x3 layer, and gives way under a budget") {
   CHECK(methods(plan_of(net, {.threads = 1})) == 1);
   check_against_reference(net);
 
-  constexpr int64_t kPlainWeights = int64_t{96} * 96 * 9 * 4;
-  const PlanOptions tight = {.threads = 1, .max_memory = kPlainWeights * 3 / 2};
+  const PlanOptions tight = {.threads = 1, .max_memory = least_budget(net, {.threads = 1})};
   CHECK(methods(plan_of(net, tight)) == 0);
   CHECK(plan_of(net, tight).memory.total_bytes <= tight.max_memory);
 }
