@@ -9,13 +9,13 @@ from bench.tensors import Tensor
 
 
 class Session:
-    def __init__(self, model: Path, x: Tensor, threads: int) -> None:
+    def __init__(self, model: Path, inputs: list[Tensor], threads: int) -> None:
         self._interpreter = MNN.Interpreter(str(model.with_suffix(".mnn")))
         settings = {"backend": "CPU", "numThread": threads, "precision": "high"}
         self._session = self._interpreter.createSession(settings)
         self._input = self._interpreter.getSessionInput(self._session)
         self._output = self._interpreter.getSessionOutput(self._session)
-        self._given = _on_host(x)
+        self._given = _on_host(*inputs)
         self._taken = _on_host(np.zeros(self._output.getShape(), np.float32))
 
     def run(self) -> None:

@@ -9,7 +9,7 @@ from bench.tensors import Tensor
 
 
 class Session:
-    def __init__(self, model: Path, x: Tensor, threads: int) -> None:
+    def __init__(self, model: Path, inputs: list[Tensor], threads: int) -> None:
         self._net = ncnn.Net()
         options = self._net.opt
         options.num_threads = threads
@@ -17,7 +17,7 @@ class Session:
         options.use_bf16_storage = False
         self._net.load_param(str(model.with_suffix(".param")))
         self._net.load_model(str(model.with_suffix(".bin")))
-        (image,) = x  # It has no batches.
+        ((image,),) = inputs  # It has no batches.
         self._input = ncnn.Mat(image).clone()
 
     def run(self) -> None:

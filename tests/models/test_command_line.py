@@ -20,7 +20,9 @@ SPLIT = ROOT / "tests/cli/fixtures/split.onnx"
 
 
 def start(*arguments, **options):
-    return subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.DEVNULL, **options)
+    # A shell's background jobs inherit Ctrl-C ignored, and the program would leave it so.
+    command = ["env", "--default-signal=INT", PROGRAM, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
 
 
 def test_numpy_reads_the_archive_that_is_written(tmp_path):
