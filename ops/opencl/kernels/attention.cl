@@ -12,7 +12,8 @@
 #define SCORE_PITCH (KEYS + 4)
 #define MEMBERS (THREADS / QUERIES)  // The threads that share a query's scores.
 #define MEMBER_CHUNKS ((KEY_CHUNKS + MEMBERS - 1) / MEMBERS)
-#define RESULTS (QUERIES / 16 * (VALUE_COLUMNS / 16))  // In fragments.
+#define SCORES (QUERIES / 16 * (KEYS / 16))  // These two are in fragments.
+#define RESULTS (QUERIES / 16 * (VALUE_COLUMNS / 16))
 #define WARP_RESULTS ((RESULTS + WARPS - 1) / WARPS)
 
 typedef struct {
@@ -72,7 +73,11 @@ INLINE void fetch_pass(PARAMETERS, Tables tables, Place head, Index first_key) {
 }
 
 INLINE void score(Tables tables) {
-  for (uint job = thread_index() / 32; job < QUERIES / 16 * (KEYS / 16); job += WARPS) {
+  for (uint first = 0; first < SCORES; first += WARPS) {
+    // As in block_window.cl, for PoCL's sake spare warps repeat a fragment.
+    const bool spare = first + thread_index() / 32 >= SCORES;
+    if (NVIDIA && spare) break;
+    const uint job = spare ? 0 : first + thread_index() / 32;
     const uint query = job % (QUERIES / 16) * 16;
     const uint key = job / (QUERIES / 16) * 16;
     Fragment sums = {0};
@@ -80,6 +85,7 @@ INLINE void score(Tables tables) {
       accumulate(&sums, rows_at(tables.queries, query, chunk), columns_at(tables.keys, key, chunk));
     }
     UNROLLED for (int i = 0; i < 8; ++i) {
+      if (spare) continue;
       tables.scores[(query + row_of_sum(i)) * SCORE_PITCH + key + column_of_sum(i)] =
           total(&sums, i);
     }

@@ -47,6 +47,17 @@ TEST_CASE("attention, with any mask and in one pass or several") {
   }
 }
 
+TEST_CASE("attention whose fragments do not share out evenly among the warps") {
+  for (const int64_t keys : {40, 100}) {
+    INFO(keys, " keys");
+    Network net;
+    net.output(net.add(
+        graph::Attention{0.5F},
+        {net.input({1, 8, 40, 15}), net.input({1, 8, keys, 15}), net.input({1, 8, keys, 15})}));
+    check_on_device(net);
+  }
+}
+
 TEST_CASE("normalisation over any axes, far from zero too") {
   for (const uint32_t seed : seeds(6)) {
     INFO("seed ", seed);
