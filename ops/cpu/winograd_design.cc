@@ -36,7 +36,7 @@ constexpr double kProductCycles = 2;   // To begin and store a vector of product
 constexpr double kTaskCycles = 50;     // For each call of the GEMM core.
 constexpr double kPointCycles = 0.45;  // To transform a vector, for each point along an axis.
 constexpr double kFilterCycles = 0.3;  // The same for a late filter's.
-constexpr double kPassCycles = 2;      // For a vector's trip through scratch.
+constexpr double kPassCycles = 4;      // For a vector's trip through scratch.
 constexpr double kCachedCycles = 0.1;  // To fetch a weight from the shared cache,
 constexpr double kMemoryCycles = 0.9;  // and from memory.
 

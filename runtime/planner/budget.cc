@@ -22,7 +22,7 @@ constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 // Even with no budget, halving the memory is taken to be worth this much time. That applies to
 // arenas from the first size up, and from the second it is worth choosing the methods again.
 constexpr double kHalvingSlowdown = 1.04;
-constexpr int64_t kSmallArena = 4_MiB;
+constexpr int64_t kSmallArena = 12_MiB;
 constexpr int64_t kLargeArena = 64_MiB;
 
 // Gigabytes count for more, as a share of what a machine may have.

@@ -84,7 +84,7 @@ TEST_CASE("pixel shuffles, crops and mirrored pads need no whole tensor") {
               {y, net.integers({5, 7}), net.integers({-5, -7}), net.integers({2, 3})});
   y = net.add(graph::Pad{graph::Pad::Mode::reflect}, {y, net.integers({0, 0, 1, 1, 0, 0, 1, 1})});
   net.output(net.conv(y, 3, 3));
-  CHECK(plan_of(net, {.threads = 2}).memory.total_bytes < 8_MiB);
+  CHECK(plan_of(net, {.threads = 2}).memory.total_bytes < 16_MiB);
   CHECK(least_budget(net, {.threads = 2}) < 1_MiB);
 }
 
@@ -173,8 +173,8 @@ TEST_CASE("by default, a chain's memory does not grow with the picture") {
     net.output(net.conv(net.conv(net.conv(x, 32, 3), 32, 3), 3, 3));
     return plan_of(net, {.threads = 2}).memory.total_bytes;
   };
-  CHECK(bytes_at(1024) < 4_MiB);
-  CHECK(bytes_at(8192) < 4_MiB);
+  CHECK(bytes_at(1024) < 16_MiB);
+  CHECK(bytes_at(8192) < 16_MiB);
 }
 
 }  // namespace

@@ -33,6 +33,9 @@ constexpr double kDoubtApart = 1.02;
 // With fewer pixels, or tiles of them, than this, a thread would wait for large weights.
 constexpr double kMinTilesEach = 16;
 
+// A call of Winograd's ends in a short chunk, which costs about as much as this many tiles more.
+constexpr double kRaggedTiles = 4;
+
 // Threads that take this many pieces each even out by stealing.
 constexpr int64_t kManyPieces = 4;
 
@@ -216,7 +219,11 @@ void SweepEstimate::add_work(const Flow::Node& node, const Demand& own, double s
   const double repeats = pieces * height * width;
   const double calls = pieces * real(images_) * std::ceil(height / stint);
 
-  const double call = node.cycles * repeats / calls + platform_.call_cycles;
+  double call = node.cycles * repeats / calls + platform_.call_cycles;
+  if (node.tiling.column_granule > 1) {
+    call += kRaggedTiles * node.cycles *
+            real(node.tiling.row_granule * node.tiling.column_granule) / real(node.extent.pixels());
+  }
   const Split split = split_of(node, cut_, platform_.threads);
   sums_.once_cycles += node.cycles;
   sums_.work_cycles += node.cycles * repeats;

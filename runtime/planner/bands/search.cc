@@ -1,14 +1,17 @@
 #include "runtime/planner/bands/search.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 
 namespace inlay::runtime {
 namespace {
 
-// Taller bands gain nothing, and narrower strips are mostly halo.
-constexpr int64_t kMaxBandRows = 64;
+// Pooling likes powers of two, and Winograd's tiles sixes. Taller bands gain nothing.
+constexpr auto kBandRows = std::to_array<int64_t>({1, 2, 4, 6, 12, 16, 32, 64});
+
+// Narrower strips are mostly halo.
 constexpr int64_t kMinStripColumns = 24;
 
 // The search is quadratic, so in a longer graph sweeps begin and end only at this many places.
@@ -85,10 +88,11 @@ std::vector<Cut> cuts_for(const Flow& flow, int64_t end, int threads, const Band
   // Bands are counted in rows of the last step's input if it enlarges, so that all are alike.
   const int64_t height = ceil_div(last.extent.rows, last.bands->row_cuts.step);
   std::vector<double> bands;
-  for (int64_t rows = 1; rows <= std::min(height, kMaxBandRows); rows *= 2) {
+  for (const int64_t rows : kBandRows) {
+    if (rows > height) break;
     bands.push_back(static_cast<double>(rows) / static_cast<double>(height));
   }
-  if (height > 1 && height <= kMaxBandRows) bands.push_back(1);
+  if (height > 1 && height <= kBandRows.back()) bands.push_back(1);
   if (options.rows > 0) {
     bands = {std::min(static_cast<double>(options.rows) / static_cast<double>(largest.rows), 1.0)};
   }
