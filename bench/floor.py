@@ -1,10 +1,13 @@
 """The floor: the time that a model's direct arithmetic would take at this machine's peak rate."""
 
+import copy
 import math
 import subprocess
 from typing import Any
 
+import numpy as np
 import onnx
+import onnxruntime
 from ai_edge_litert import schema_py_generated as schema
 
 from bench.paths import PEAK_PROGRAM
@@ -25,13 +28,26 @@ def shapes_in(model: onnx.ModelProto) -> dict[str, list[int]]:
     }
 
 
+def _measured_shapes(model: onnx.ModelProto, names: list[str]) -> dict[str, list[int]]:
+    """From a run on zeros, since ONNX's inference gives up on some shape arithmetic."""
+    probe = copy.deepcopy(model)
+    del probe.graph.output[:]
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(probe.SerializeToString(), options)
+    results = session.run(names, {x.name: np.zeros(x.shape, "f4") for x in session.get_inputs()})
+    return {name: list(result.shape) for name, result in zip(names, results, strict=True)}
+
+
 def direct_flops(model: onnx.ModelProto) -> int:
     """Two for each product in the linear layers of a model whose input has a fixed shape."""
-    shapes = shapes_in(model)
+    linear = ("Conv", "ConvTranspose", "Gemm", "MatMul")
+    layers = [node for node in model.graph.node if node.op_type in linear]
+    names = {name for node in layers for name in (*node.input[:2], node.output[0])}
+    shapes = _measured_shapes(model, sorted(names))
 
     def products(node: onnx.NodeProto) -> int:
-        if node.op_type not in ("Conv", "ConvTranspose", "Gemm", "MatMul"):
-            return 0
         x, weights, y = shapes[node.input[0]], shapes[node.input[1]], shapes[node.output[0]]
         match node.op_type:
             case "Conv":
@@ -43,7 +59,7 @@ def direct_flops(model: onnx.ModelProto) -> int:
             case _:
                 return math.prod(y) * x[-1]
 
-    return 2 * sum(products(node) for node in model.graph.node)
+    return 2 * sum(products(node) for node in layers)
 
 
 def direct_flops_of_tflite(file: bytes) -> int:

@@ -38,6 +38,7 @@ RESULTS = [
     [
         ("resnet50", pytest.approx(4.09e9, abs=5e6)),
         ("mobilenet_v2", pytest.approx(0.30e9, abs=5e6)),
+        ("ocr_recogniser", pytest.approx(0.70e9, abs=1e7)),  # With products of two tensors.
         ("dcgan", 16 * (100 * 512 + 3 * (4 * 4 * 512 * 256) + 32 * 32 * 64 * 3)),
     ],
 )
