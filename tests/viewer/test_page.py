@@ -181,7 +181,7 @@ def test_a_plan_may_have_no_steps(view):
     empty["graph"] |= {"nodes": [], "outputs": [{"name": "image", "value": "image"}]}
     viewer = view(empty)
     viewer.page.keyboard.press("ArrowRight")
-    expect(viewer.page.locator("#figures")).to_contain_text("Total0 B")
+    expect(viewer.page.locator("#figures")).to_contain_text("Arena0 B")
 
 
 def test_demo_writes_the_page(inlay, visit):
